@@ -1,0 +1,9 @@
+//! Builds with z3 where the system has its library, and without it elsewhere.
+
+fn main() {
+    println!("cargo::rustc-check-cfg=cfg(has_z3)");
+    println!("cargo::rerun-if-changed=build.rs");
+    if pkg_config::Config::new().atleast_version("4.8").cargo_metadata(false).probe("z3").is_ok() {
+        println!("cargo::rustc-cfg=has_z3");
+    }
+}
