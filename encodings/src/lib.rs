@@ -1,0 +1,9 @@
+//! Puzzles as formulas: plain puzzle data in, CNF out, and a model back to a grid.
+//!
+//! This crate holds no solver and starts no thread. The same input always gives the same formula.
+
+mod cnf;
+mod counter;
+pub mod life;
+
+pub use cnf::{Cnf, Lit, Model};

@@ -1,0 +1,132 @@
+//! Each Life encoding against brute force: every start of a small board, run by the plain rule.
+
+use std::collections::HashMap;
+
+use portfolio_encodings::life::{History, Outside, Region, Rule, Style};
+use portfolio_encodings::{Cnf, Lit};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const CONWAY: Rule = [
+    [false, false, false, true, false, false, false, false, false],
+    [false, false, true, true, false, false, false, false, false],
+];
+
+type Cells = HashMap<(isize, isize), bool>;
+
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    height: isize,
+    width: isize,
+    delta: isize,
+    outside: Outside,
+    /// How much larger each generation's region is than the one before, on every side.
+    growth: isize,
+}
+
+impl Shape {
+    fn cells(self, step: isize) -> Vec<(isize, isize)> {
+        let margin = step * self.growth;
+        let columns = move |row| (-margin..self.width + margin).map(move |column| (row, column));
+        (-margin..self.height + margin).flat_map(columns).collect()
+    }
+
+    fn region(self, step: isize) -> Region {
+        let margin = step * self.growth;
+        let [height, width] = [self.height, self.width].map(|side| (side + 2 * margin) as usize);
+        Region::new(-margin, -margin, height, width)
+    }
+
+    fn run(self, rule: &Rule, start: u32) -> Cells {
+        let start = self.cells(0).into_iter().enumerate().map(|(k, at)| (at, start >> k & 1 == 1));
+        (1..=self.delta).fold(start.collect(), |cells: Cells, step| {
+            let alive = |row: isize, column: isize| match self.outside {
+                Outside::Wrapped => {
+                    cells[&(row.rem_euclid(self.height), column.rem_euclid(self.width))]
+                }
+                _ => cells.get(&(row, column)) == Some(&true),
+            };
+            let next = |(row, column)| {
+                let around =
+                    (0..9).filter(|&k| k != 4 && alive(row + k / 3 - 1, column + k % 3 - 1));
+                ((row, column), rule[usize::from(alive(row, column))][around.count()])
+            };
+            self.cells(step).into_iter().map(next).collect()
+        })
+    }
+}
+
+/// Whether the formula holds once the start is fixed. Unit propagation must settle every variable,
+/// which also shows that no start has two models.
+fn accepts(cnf: &Cnf, start: impl Iterator<Item = Lit>) -> bool {
+    let mut known: Vec<Option<Lit>> = vec![None; cnf.variable_count()];
+    start.for_each(|literal| known[literal.index()] = Some(literal));
+    loop {
+        let before = known.clone();
+        for clause in cnf.clauses() {
+            let mut possible =
+                clause.iter().filter(|&&literal| known[literal.index()] != Some(!literal));
+            match (possible.next(), possible.next()) {
+                (None, _) => return false,
+                (Some(&only), None) => known[only.index()] = Some(only),
+                _ => {}
+            }
+        }
+        if known == before {
+            assert!(known.iter().all(Option::is_some), "the start leaves a variable free");
+            return true;
+        }
+    }
+}
+
+fn shapes() -> impl Strategy<Value = Shape> {
+    let edges =
+        prop::sample::select(vec![(Outside::Wrapped, 0), (Outside::Dead, 0), (Outside::Dead, 1)]);
+    let sides = prop::sample::select(vec![(1, 1), (1, 5), (2, 2), (4, 2), (2, 3), (3, 3), (3, 3)]);
+    (sides, 1..=3isize, edges).prop_map(|((height, width), delta, (outside, growth))| Shape {
+        height,
+        width,
+        delta,
+        outside,
+        growth,
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_models_are_exactly_the_starts_that_reach_the_target(
+        shape in shapes(),
+        rule in prop_oneof![Just(CONWAY), any::<Rule>()],
+        planted in any::<u32>(),
+        spoiled in prop::option::of((0..3isize, 0..3isize)),
+        ignored in prop::collection::vec((0..3isize, 0..3isize), 0..4),
+    ) {
+        let reached = shape.run(&rule, planted);
+        let target = |row, column| {
+            let at = (row, column);
+            (!ignored.contains(&at)).then(|| reached[&at] != (spoiled == Some(at)))
+        };
+        let ancestors = (0..shape.delta).map(|step| shape.region(step)).collect();
+        let history = History::new(rule, shape.outside, ancestors, shape.region(shape.delta));
+        let formulas = [Style::SharedCounters, Style::Direct].map(|style| history.encode(style, target));
+
+        for start in 0..1 << (shape.height * shape.width) {
+            let fits = |(&(row, column), &alive): (&_, &bool)| target(row, column) != Some(!alive);
+            let reaches = shape.run(&rule, start).iter().all(fits);
+            for (cnf, cells) in &formulas {
+                let fixed = cells.iter().enumerate().map(|(k, cell)| cell.is(start >> k & 1 == 1));
+                prop_assert_eq!(accepts(cnf, fixed), reaches, "start {:b}", start);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_direct_style_has_no_variable_but_the_cells() {
+    let board = Region::new(0, 0, 6, 6);
+    let history = History::new(CONWAY, Outside::Wrapped, vec![board; 3], board);
+    let (cnf, start) = history.encode(Style::Direct, |_, _| Some(false));
+    assert_eq!((cnf.variable_count(), start.len()), (3 * 36, 36));
+}
