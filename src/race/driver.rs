@@ -1,0 +1,221 @@
+//! The calling thread's part: admits input, watches the clock, and hands out results in order.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam::channel::{Receiver, TryRecvError, bounded, unbounded};
+use crossbeam::sync::Parker;
+
+use super::first_pass::{self, Place};
+use super::intake::{Chunk, End, Entry, Intake, entry_bytes};
+use super::limits::GRACE;
+use super::referee::Runner;
+use super::scheduler::Scheduler;
+use super::{Cost, Flag, Incident, Options, Outcome, Problem, Stop, crew};
+
+/// The longest that the driver sleeps, and that a part-filled chunk waits for more input.
+const TICK: Duration = Duration::from_millis(5);
+
+/// Receives a race's results, on the thread that runs it. `L` is the caller's label for an entry.
+pub trait Observer<P: Problem, L> {
+    /// Called once for each entry, in input order. An invalid entry has no instance.
+    fn finished(&mut self, label: L, instance: Option<&P::Instance>, outcome: Outcome<P::Answer>);
+
+    /// Called every few milliseconds, after the results that were ready.
+    fn progress(&mut self, _progress: Progress) {}
+
+    /// Called when something goes wrong with a method.
+    fn incident(&mut self, _incident: Incident) {}
+}
+
+/// Where a race stands.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The entries that have had their first pass.
+    pub entered: usize,
+    /// Those that are still being worked on.
+    pub open: usize,
+    /// The sum of the open instances' costs, each counted as 1 at least.
+    pub cost: Cost,
+}
+
+/// How a race ended.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Ending {
+    /// Whether the input was read to its end. Each entry that was taken in has had its result.
+    pub read_everything: bool,
+}
+
+/// An entry after the first pass.
+type Placed<P, L> = (L, Result<Place<P>, String>);
+
+pub(super) struct Driver<P: Problem, L> {
+    interrupt: Flag,
+    scheduler: Arc<Scheduler<P>>,
+    intake: Arc<Intake<P, L>>,
+    pool: rayon::ThreadPool,
+    parker: Parker,
+    incidents: Receiver<Incident>,
+    /// The chunks in the first pass, oldest first.
+    passing: VecDeque<Receiver<Vec<Placed<P, L>>>>,
+    /// The entries that await their result, or an earlier entry's.
+    line: VecDeque<Placed<P, L>>,
+    /// The size of `passing` and `line` together.
+    bytes: usize,
+    entered: usize,
+    last_take: Instant,
+    /// Whether the last chunk was full, in which case more input is likely to be ready.
+    input_pours: bool,
+    end: Option<End>,
+}
+
+impl<P: Problem, L: Send + 'static> Driver<P, L> {
+    pub(super) fn start(
+        runners: Vec<Runner<P>>,
+        options: &Options,
+        input: impl Iterator<Item = Entry<P, L>> + Send + 'static,
+    ) -> io::Result<Self> {
+        let (parker, (report, incidents)) = (Parker::new(), unbounded());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.get());
+        let driver = Self {
+            interrupt: options.interrupt.clone(),
+            pool: pool.panic_handler(drop).build().map_err(io::Error::other)?,
+            scheduler: Arc::new(Scheduler::new(
+                runners,
+                options,
+                report,
+                parker.unparker().clone(),
+            )),
+            intake: Intake::start(input, parker.unparker().clone())?,
+            parker,
+            incidents,
+            passing: VecDeque::new(),
+            line: VecDeque::new(),
+            bytes: 0,
+            entered: 0,
+            last_take: Instant::now(),
+            input_pours: false,
+            end: None,
+        };
+        crew::start(Arc::clone(&driver.scheduler), driver.stop())?;
+        Ok(driver)
+    }
+
+    pub(super) fn run(mut self, observer: &mut impl Observer<P, L>) -> Ending {
+        while !self.stop().is_due() {
+            self.collect_chunks(false);
+            self.admit();
+            self.deliver(observer, false);
+            let totals = &self.scheduler.totals;
+            observer.progress(Progress {
+                entered: self.entered,
+                open: totals.open(),
+                cost: totals.stake(),
+            });
+            if self.end.is_some() && self.passing.is_empty() && self.line.is_empty() {
+                break;
+            }
+            self.parker.park_timeout(TICK);
+        }
+        self.scheduler.halt();
+        let grace_ends = Instant::now() + GRACE;
+        self.pass(self.intake.take(true));
+        self.collect_chunks(true);
+        while !self.scheduler.is_idle() && Instant::now() < grace_ends {
+            self.parker.park_deadline(grace_ends);
+        }
+        self.deliver(observer, true);
+        Ending { read_everything: self.end == Some(End::AllRead) }
+    }
+
+    fn stop(&self) -> Stop {
+        Stop::default().or_when(&self.interrupt).or_at(self.scheduler.limits.deadline(self.bytes))
+    }
+
+    fn admit(&mut self) {
+        let has_room = self.end.is_none() && self.bytes < P::WINDOW_BYTES;
+        let is_due = self.intake.is_ripe() || self.last_take.elapsed() >= TICK;
+        if has_room && is_due && self.passing.len() < 2 * self.scheduler.threads {
+            self.pass(self.intake.take(false));
+        }
+        self.scheduler.hold_turns(!self.passing.is_empty() || (has_room && self.input_pours));
+        if self.end.is_some() && self.passing.is_empty() {
+            self.scheduler.end_admissions();
+        }
+    }
+
+    fn pass(&mut self, chunk: Chunk<P, L>) {
+        self.last_take = Instant::now();
+        self.input_pours = chunk.is_full();
+        self.end = self.end.or(chunk.end);
+        self.bytes += chunk.bytes;
+        if chunk.entries.is_empty() {
+            return;
+        }
+        let (scheduler, (sender, receiver)) = (Arc::clone(&self.scheduler), bounded(1));
+        self.passing.push_back(receiver);
+        self.pool.spawn_fifo(move || {
+            // The driver is gone only if the observer has panicked.
+            let _ = sender.send(scheduler.with_permit(|| place(&scheduler, chunk.entries)));
+            scheduler.totals.driver.unpark();
+        });
+    }
+
+    fn collect_chunks(&mut self, wait: bool) {
+        while let Some(oldest) = self.passing.front() {
+            match if wait { oldest.recv().map_err(Into::into) } else { oldest.try_recv() } {
+                Ok(placed) => {
+                    self.entered += placed.len();
+                    self.line.extend(placed);
+                }
+                Err(TryRecvError::Empty) => return,
+                // Only a bug outside every method can lose a chunk.
+                Err(TryRecvError::Disconnected) => self.end = Some(End::Abandoned),
+            }
+            self.passing.pop_front();
+        }
+    }
+
+    /// Hands over the results that are ready or, with `all`, every one as it stands.
+    fn deliver(&mut self, observer: &mut impl Observer<P, L>, all: bool) {
+        let is_ready = |(_, place): &mut Placed<P, L>| match place {
+            Ok(Place::Racing(slot)) => all || slot.is_closed(),
+            _ => true,
+        };
+        while let Some((label, place)) = self.line.pop_front_if(is_ready) {
+            let finish = |instance: Option<&P::Instance>, outcome| {
+                self.bytes -= entry_bytes::<P>(instance);
+                observer.finished(label, instance, outcome);
+            };
+            match place {
+                Ok(Place::Decided(instance, outcome)) => finish(Some(&instance), outcome),
+                Ok(Place::Racing(slot)) => finish(Some(&slot.instance), slot.outcome()),
+                Err(message) => finish(None, Outcome::invalid(message)),
+            }
+        }
+        self.incidents.try_iter().for_each(|incident| observer.incident(incident));
+    }
+}
+
+/// No thread is left working, even if the observer panics.
+impl<P: Problem, L> Drop for Driver<P, L> {
+    fn drop(&mut self) {
+        self.scheduler.halt();
+    }
+}
+
+fn place<P: Problem, L>(scheduler: &Scheduler<P>, entries: Vec<Entry<P, L>>) -> Vec<Placed<P, L>> {
+    let mut instances = Vec::with_capacity(entries.len());
+    let labels: Vec<(L, Result<(), String>)> = (entries.into_iter())
+        .map(|(label, entry)| (label, entry.map(|instance| instances.push(instance))))
+        .collect();
+    let mut places = first_pass::run(scheduler, instances).into_iter();
+    let with_place = |(label, entry): (L, Result<(), String>)| {
+        Some((label, entry.map(|()| places.next()).transpose()?))
+    };
+    labels.into_iter().filter_map(with_place).collect()
+}

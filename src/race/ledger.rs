@@ -1,0 +1,196 @@
+//! The incumbent: all that is known about one instance's answers, and what follows from it.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+
+use super::{Cost, Outcome, Status, Verified};
+
+/// When an instance counts as settled.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Goal {
+    pub(super) solutions: u64,
+    pub(super) list: bool,
+    /// Without a time limit nothing would ever end the work on an unsolvable instance.
+    pub(super) improves_unsolvable: bool,
+}
+
+/// Who found something, and after how much time on the instance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Credit {
+    pub(super) method: &'static str,
+    pub(super) time: Duration,
+}
+
+/// What a method brings to the ledger.
+pub(super) enum Claim<A> {
+    Answer(Verified<A>),
+    /// An answer that settles nothing, and is used only if the race ends without one as good.
+    Fallback(Verified<A>),
+    /// There are exactly this many solutions.
+    Total(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    Open,
+    /// Known to be unsolvable, but incomplete methods may yet lower its cost.
+    Improving,
+    Settled,
+}
+
+/// A total that cannot be right.
+pub(super) struct Contradiction {
+    pub(super) method: &'static str,
+    pub(super) detail: String,
+}
+
+#[derive(Clone)]
+pub(super) struct Ledger<A> {
+    best: Option<(Verified<A>, Credit)>,
+    fallback: Option<(Verified<A>, Credit)>,
+    total: Option<(u64, Credit)>,
+    /// Boxed, so that the usual instance with one solution allocates nothing.
+    further: Option<Box<Further<A>>>,
+}
+
+/// The solutions after the first.
+#[derive(Clone)]
+struct Further<A> {
+    fingerprints: HashSet<u128>,
+    kept: Vec<Verified<A>>,
+}
+
+impl<A: Hash> Ledger<A> {
+    pub(super) fn new() -> Self {
+        Self { best: None, fallback: None, total: None, further: None }
+    }
+
+    pub(super) fn best(&self) -> Option<&Verified<A>> {
+        self.best.as_ref().map(|(answer, _)| answer)
+    }
+
+    /// Verified solutions outrank any total, so a total that they exceed is struck out.
+    pub(super) fn record(
+        &mut self,
+        claim: Claim<A>,
+        credit: Credit,
+        goal: Goal,
+    ) -> Result<(), Contradiction> {
+        match claim {
+            Claim::Answer(answer) if answer.cost() == 0 && self.solutions() > 0 => {
+                self.record_further(answer, goal);
+            }
+            Claim::Answer(answer) => keep_better(&mut self.best, answer, credit),
+            Claim::Fallback(answer) => keep_better(&mut self.fallback, answer, credit),
+            Claim::Total(total) => self.record_total(total, credit, goal)?,
+        }
+        let in_hand = self.solutions().max(u64::from(is_exact(self.fallback.as_ref())));
+        match self.total.take_if(|(total, _)| *total < in_hand) {
+            Some((total, credit)) => Err(miscount(credit, total, in_hand)),
+            None => Ok(()),
+        }
+    }
+
+    fn record_further(&mut self, solution: Verified<A>, goal: Goal) {
+        if self.solutions() >= goal.solutions {
+            return;
+        }
+        let first = self.best.iter().map(|(first, _)| fingerprint(first.answer()));
+        let further = self.further.get_or_insert_with(|| {
+            Box::new(Further { fingerprints: first.collect(), kept: Vec::new() })
+        });
+        let is_new = further.fingerprints.insert(fingerprint(solution.answer()));
+        if is_new && (goal.list || further.kept.is_empty()) {
+            further.kept.push(solution);
+        }
+    }
+
+    /// A method offers each solution before it states the total, so none can be missing.
+    fn record_total(
+        &mut self,
+        total: u64,
+        credit: Credit,
+        goal: Goal,
+    ) -> Result<(), Contradiction> {
+        let found = self.solutions();
+        if total <= found {
+            self.total =
+                self.total.filter(|(earlier, _)| *earlier <= total).or(Some((total, credit)));
+        } else if found < goal.solutions {
+            return Err(miscount(credit, total, found));
+        }
+        Ok(())
+    }
+
+    fn solutions(&self) -> u64 {
+        match &self.further {
+            Some(further) => further.fingerprints.len() as u64,
+            None => u64::from(is_exact(self.best.as_ref())),
+        }
+    }
+
+    pub(super) fn standing(&self, goal: Goal) -> Standing {
+        // With no solution, a cost of 1 cannot be bettered.
+        let improvable = self.best().is_some_and(|best| best.cost() > 1);
+        match self.total {
+            Some((0, _)) if goal.improves_unsolvable && improvable => Standing::Improving,
+            Some(_) => Standing::Settled,
+            None if self.solutions() >= goal.solutions => Standing::Settled,
+            None => Standing::Open,
+        }
+    }
+
+    /// What there is to gain while the instance is open: its cost, and at least 1.
+    pub(super) fn stake(&self) -> Cost {
+        self.best().map_or(1, |best| best.cost().max(1))
+    }
+
+    pub(super) fn into_outcome(mut self, spent: Duration) -> Outcome<A> {
+        if let Some((answer, credit)) = self.fallback.take() {
+            keep_better(&mut self.best, answer, credit);
+        }
+        let solutions = self.solutions();
+        let (best, finder) = self.best.unzip();
+        let (status, credit) = match (self.total, &best) {
+            (Some((0, prover)), _) => (Status::Unsolvable, Some(prover)),
+            _ if solutions > 0 => (Status::Solved, finder),
+            (_, Some(_)) => (Status::Approximate, finder),
+            (_, None) => (Status::Unknown, None),
+        };
+        Outcome {
+            status,
+            method: credit.map(|credit| credit.method),
+            time: credit.map_or(spent, |credit| credit.time),
+            best,
+            solutions,
+            exhausted: self.total.is_some(),
+            others: self.further.map_or_else(Vec::new, |further| further.kept),
+            message: None,
+        }
+    }
+}
+
+fn is_exact<A>(entry: Option<&(Verified<A>, Credit)>) -> bool {
+    entry.is_some_and(|(answer, _)| answer.cost() == 0)
+}
+
+fn keep_better<A>(place: &mut Option<(Verified<A>, Credit)>, answer: Verified<A>, credit: Credit) {
+    if place.as_ref().is_none_or(|(held, _)| answer.cost() < held.cost()) {
+        *place = Some((answer, credit));
+    }
+}
+
+fn miscount(credit: Credit, total: u64, verified: u64) -> Contradiction {
+    let detail = format!("it counted {total} solutions, and the verifier has passed {verified}");
+    Contradiction { method: credit.method, detail }
+}
+
+/// 128 bits stand in for a solution, so that counting need not keep the solutions themselves.
+fn fingerprint(answer: &impl Hash) -> u128 {
+    let mut hasher = DefaultHasher::new();
+    answer.hash(&mut hasher);
+    let high = hasher.finish();
+    hasher.write_u8(0);
+    u128::from(high) << 64 | u128::from(hasher.finish())
+}

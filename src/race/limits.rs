@@ -1,0 +1,37 @@
+//! The two time limits.
+
+use std::time::{Duration, Instant};
+
+use super::Options;
+
+/// How long a result waits, after a time limit, for the turns under way to offer what they hold.
+pub(super) const GRACE: Duration = Duration::from_millis(50);
+
+/// The time set aside, out of the whole, for each byte that is still to be written.
+const WRITING_A_BYTE: Duration = Duration::from_nanos(8);
+
+pub(super) struct Limits {
+    began: Instant,
+    whole: Option<Duration>,
+    pub(super) each: Option<Duration>,
+}
+
+impl Limits {
+    pub(super) fn new(options: &Options) -> Self {
+        let began = options.began.unwrap_or_else(Instant::now);
+        Self { began, whole: options.time_limit, each: options.instance_time_limit }
+    }
+
+    /// When the search must end for so many bytes of results to be written in time.
+    pub(super) fn deadline(&self, bytes: usize) -> Option<Instant> {
+        self.began.checked_add(self.whole?.saturating_sub(WRITING_A_BYTE.mul_f64(bytes as f64)))
+    }
+
+    /// As [`Job::lateness`](super::Job::lateness). `spent` reads the instance's own clock.
+    pub(super) fn lateness(&self, spent: impl FnOnce() -> Duration) -> f64 {
+        let age = self.began.elapsed();
+        let of_whole = self.whole.map(|limit| age.div_duration_f64(limit));
+        let of_each = self.each.map(|limit| spent().div_duration_f64(limit));
+        of_whole.into_iter().chain(of_each).reduce(f64::max).unwrap_or(age.as_secs_f64() / 60.0)
+    }
+}

@@ -1,0 +1,120 @@
+//! What a method tells the race about itself, and what the race asks of it.
+
+use std::time::Duration;
+
+use super::{FirstPass, Problem, Turn};
+
+/// A way to look for answers. One value serves every thread.
+pub trait Method<P: Problem>: Send + Sync {
+    /// Its name and habits.
+    fn profile(&self) -> Profile;
+
+    /// Why it cannot run here at all, and how to mend that. The race leaves such a method out.
+    fn unavailable(&self) -> Option<String> {
+        None
+    }
+
+    /// Cheap, bounded work on a chunk of fresh instances, before any of them is raced.
+    fn first_pass(&self, _chunk: &mut FirstPass<'_, P>) {}
+
+    /// Asks for turns on an instance that the first pass left open.
+    ///
+    /// # Errors
+    /// Says why the method cannot take this instance.
+    fn bid(&self, _instance: &P::Instance) -> Result<Bid, String> {
+        Ok(Bid::new(1.0))
+    }
+
+    /// Works on the turn's jobs until each is stopped.
+    ///
+    /// # Errors
+    /// Says what broke. The method gets no more turns on these instances.
+    fn turn(&self, _turn: &mut Turn<'_, P>) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// How a method's work divides into turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pace {
+    /// It takes no turns: the first pass is all it does.
+    FirstPassOnly,
+    /// Each turn takes up to this many instances of one kind, and leaves its progress in their
+    /// hints. When no instance is waiting, several threads may hold the same ones.
+    Batch(usize),
+    /// It pauses between turns, so an instance stays on one thread until it is evicted.
+    Resumable,
+    /// It cannot pause, so each turn starts afresh and lasts as long as all before it together.
+    Restarting,
+}
+
+/// A method's name and habits.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The name in records and in `--methods`.
+    pub name: &'static str,
+    /// Whether it searches exhaustively, and so may say that there is no solution, or no other.
+    pub complete: bool,
+    /// How its work divides into turns.
+    pub pace: Pace,
+    /// Its share of the threads while no method is gaining, relative to the other methods'.
+    pub reserve: f64,
+    /// The shortest attempt worth making: a batch's turn, or the first stay on an instance.
+    pub patience: Duration,
+}
+
+impl Profile {
+    /// A method that proves nothing when it fails.
+    pub const fn incomplete(name: &'static str, pace: Pace) -> Self {
+        Self { name, complete: false, pace, reserve: 1.0, patience: Duration::from_millis(40) }
+    }
+
+    /// A method that searches exhaustively.
+    pub const fn complete(name: &'static str, pace: Pace) -> Self {
+        Self { complete: true, ..Self::incomplete(name, pace) }
+    }
+
+    /// Sets [`Profile::reserve`], which is 1 by default.
+    #[must_use]
+    pub const fn with_reserve(self, reserve: f64) -> Self {
+        Self { reserve, ..self }
+    }
+
+    /// Sets [`Profile::patience`], which is 40 ms by default.
+    #[must_use]
+    pub const fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub(super) fn batch_size(&self) -> usize {
+        match self.pace {
+            Pace::Batch(size) => size.max(1),
+            _ => 1,
+        }
+    }
+}
+
+/// A method's interest in an instance.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Bid {
+    /// How well time spent on it should pay, up to 1. The method's time follows this figure.
+    pub promise: f64,
+    /// Only instances of one kind share a batch.
+    pub kind: u64,
+}
+
+impl Bid {
+    /// A bid of kind 0.
+    pub const fn new(promise: f64) -> Self {
+        Self { promise, kind: 0 }
+    }
+
+    /// Sets [`Bid::kind`].
+    #[must_use]
+    pub const fn of_kind(self, kind: u64) -> Self {
+        Self { kind, ..self }
+    }
+}

@@ -1,0 +1,66 @@
+//! What the race has to say about one instance.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Verified;
+
+/// How an instance ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// It has an exact answer.
+    Solved,
+    /// Its best answer is not exact.
+    Approximate,
+    /// A complete method showed that no answer is exact.
+    Unsolvable,
+    /// There is neither an answer nor a verdict.
+    Unknown,
+    /// It could not be read.
+    Invalid,
+}
+
+/// The result for one instance.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome<A> {
+    /// How it ended.
+    pub status: Status,
+    /// Who found the verdict or, where there is none, the answer.
+    pub method: Option<&'static str>,
+    /// The time spent on the instance until then; in all, if nothing was found.
+    pub time: Duration,
+    /// The best answer. An unsolvable instance may have an inexact one.
+    pub best: Option<Verified<A>>,
+    /// How many different solutions were found, up to the number wanted.
+    pub solutions: u64,
+    /// Whether one complete method excluded every other solution.
+    pub exhausted: bool,
+    /// One solution besides `best`, or all of them if they were to be listed.
+    pub others: Vec<Verified<A>>,
+    /// Why the instance is invalid.
+    pub message: Option<String>,
+}
+
+impl<A> Outcome<A> {
+    /// Whether there is exactly one solution, if that is known.
+    pub fn is_unique(&self) -> Option<bool> {
+        (self.exhausted || self.solutions > 1).then_some(self.solutions == 1)
+    }
+
+    pub(super) fn invalid(message: String) -> Self {
+        Self {
+            status: Status::Invalid,
+            method: None,
+            time: Duration::ZERO,
+            best: None,
+            solutions: 0,
+            exhausted: false,
+            others: Vec::new(),
+            message: Some(message),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What the race needs to know about a kind of puzzle.
+
+use std::hash::Hash;
+
+/// How far an answer is from exact. A solution costs 0.
+pub type Cost = u64;
+
+/// A kind of puzzle.
+pub trait Problem: Sized + 'static {
+    /// One puzzle.
+    type Instance: Send + Sync + 'static;
+    /// A candidate answer. Two solutions count as different when they hash differently.
+    type Answer: Clone + Hash + Send + Sync + 'static;
+    /// Light state that methods keep with an instance, for later turns and for each other.
+    type Hint: Default + Send + 'static;
+
+    /// Reading pauses while the instances that await their turn to be written exceed this.
+    const WINDOW_BYTES: usize = 32 << 20;
+
+    /// Judges an answer, with plain code that shares nothing with any method.
+    ///
+    /// # Errors
+    /// Says why the answer is wrong. A puzzle with no use for near misses rejects them here.
+    fn verify(instance: &Self::Instance, answer: &Self::Answer) -> Result<Cost, String>;
+
+    /// The rough size of an instance in the race, or of its record if that is larger. It fills
+    /// the window, and decides how much of a time limit is set aside for writing.
+    fn bytes(instance: &Self::Instance) -> usize;
+}

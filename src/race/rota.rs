@@ -1,0 +1,258 @@
+//! Decides which method a free thread runs next, on which instances, and for how long.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::limits::GRACE;
+use super::queue::{Queue, Ticket};
+use super::shares::Shares;
+use super::slot::{Slot, Totals};
+use super::{Cost, Pace, Problem, Profile};
+
+/// A resumable turn lasts a quarter of the time spent so far, within these bounds: pausing costs
+/// a solver its trail, but a long turn keeps the other methods waiting.
+const SHORTEST_SLICE: Duration = Duration::from_millis(25);
+const LONGEST_SLICE: Duration = Duration::from_secs(1);
+
+/// How long a stopped turn may go on before its thread is written off.
+const OVERSTAY_ALLOWED: Duration = Duration::from_secs(3);
+
+/// A turn, as handed to a thread.
+pub(super) struct Assignment<P: Problem> {
+    pub(super) method: usize,
+    pub(super) slots: Vec<Arc<Slot<P>>>,
+    /// One for each slot, or none where the turn joins another thread's.
+    pub(super) tickets: Vec<Ticket<P>>,
+    pub(super) deadline: Option<Instant>,
+    pub(super) seed: u64,
+}
+
+/// A turn, as handed back. It holds the tickets that the method has not given up.
+pub(super) struct TurnResult<P: Problem> {
+    pub(super) method: usize,
+    pub(super) tickets: Vec<Ticket<P>>,
+    pub(super) time: Duration,
+    pub(super) gain: Cost,
+}
+
+/// One thread's place at the table.
+struct Seat<P: Problem> {
+    /// For each method, the instance whose paused search this thread holds.
+    pinned: Vec<Option<Ticket<P>>>,
+    running: Option<Running<P>>,
+}
+
+struct Running<P: Problem> {
+    method: usize,
+    slots: Vec<Arc<Slot<P>>>,
+    prospect: Prospect,
+    deadline: Option<Instant>,
+    overstay: Duration,
+}
+
+impl<P: Problem> Running<P> {
+    fn is_wanted(&self, profile: &Profile) -> bool {
+        self.slots.iter().any(|slot| !slot.closed_to(profile).is_raised())
+    }
+
+    fn is_written_off(&self) -> bool {
+        self.overstay >= OVERSTAY_ALLOWED
+    }
+}
+
+/// The turn that a method would take if it were chosen.
+#[derive(Clone, Copy)]
+struct Prospect {
+    source: Source,
+    promise: f64,
+    length: Duration,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Pinned,
+    Queue,
+    /// The instances of the turn that runs in this other seat.
+    Joining(usize),
+}
+
+pub(super) struct Rota<P: Problem> {
+    pub(super) admissions_ended: bool,
+    profiles: Vec<Profile>,
+    queues: Vec<Queue<P>>,
+    seats: Vec<Seat<P>>,
+    shares: Shares,
+    threads: usize,
+    seeds: Xoshiro256PlusPlus,
+    totals: Arc<Totals>,
+}
+
+impl<P: Problem> Rota<P> {
+    pub(super) fn new(
+        profiles: Vec<Profile>,
+        threads: usize,
+        seed: u64,
+        totals: Arc<Totals>,
+    ) -> Self {
+        Self {
+            admissions_ended: false,
+            queues: profiles.iter().copied().map(Queue::new).collect(),
+            shares: Shares::new(profiles.len()),
+            profiles,
+            seats: Vec::new(),
+            threads,
+            seeds: Xoshiro256PlusPlus::seed_from_u64(seed),
+            totals,
+        }
+    }
+
+    pub(super) fn add_seat(&mut self) -> usize {
+        self.seats
+            .push(Seat { pinned: self.profiles.iter().map(|_| None).collect(), running: None });
+        self.seats.len() - 1
+    }
+
+    pub(super) fn enqueue(&mut self, method: usize, ticket: Ticket<P>) {
+        self.queues[method].push(ticket);
+    }
+
+    pub(super) fn drop_method(&mut self, method: usize) {
+        self.queues[method].clear();
+        for seat in &mut self.seats {
+            seat.pinned[method] = None;
+        }
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.seats.iter().all(|seat| seat.running.is_none())
+    }
+
+    pub(super) fn begin_turn(&mut self, seat: usize) -> Option<Assignment<P>> {
+        let prospects: Vec<(usize, Prospect)> = (0..self.profiles.len())
+            .filter_map(|method| Some((method, self.prospect(seat, method)?)))
+            .collect();
+        let loads = prospects.iter().map(|&(m, prospect)| (self.load(m, prospect), m, prospect));
+        let (_, method, prospect) = loads.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let profile = self.profiles[method];
+
+        // A batch leaves enough instances for the other threads.
+        let count = self.totals.open().div_ceil(self.threads).clamp(1, profile.batch_size());
+        let tickets = match prospect.source {
+            Source::Pinned => Vec::from_iter(self.seats[seat].pinned[method].take()),
+            Source::Queue => self.queues[method].take(count),
+            Source::Joining(_) => Vec::new(),
+        };
+        let slots: Vec<Arc<Slot<P>>> = match prospect.source {
+            Source::Joining(other) => self.seats[other].running.as_ref()?.slots.clone(),
+            _ => tickets.iter().map(|ticket| Arc::clone(&ticket.slot)).collect(),
+        };
+
+        let is_cut = profile.pace != Pace::Restarting || !self.has_no_rival(method);
+        let deadline = Instant::now().checked_add(prospect.length).filter(|_| is_cut);
+        let overstay = Duration::ZERO;
+        self.seats[seat].running =
+            Some(Running { method, slots: slots.clone(), prospect, deadline, overstay });
+        Some(Assignment { method, slots, tickets, deadline, seed: self.seeds.next_u64() })
+    }
+
+    fn prospect(&mut self, seat: usize, method: usize) -> Option<Prospect> {
+        let profile = self.profiles[method];
+        let of_ticket = |source, ticket: &Ticket<P>| {
+            let length = turn_length(&profile, ticket.spent);
+            Prospect { source, promise: ticket.bid.promise, length }
+        };
+        let pinned = &mut self.seats[seat].pinned[method];
+        pinned.take_if(|ticket| ticket.is_void(&profile));
+        if let Some(ticket) = pinned {
+            return Some(of_ticket(Source::Pinned, ticket));
+        }
+        if let Some(ticket) = self.queues[method].peek() {
+            return Some(of_ticket(Source::Queue, ticket));
+        }
+        let (other, running) = self.running(method).find(|(_, running)| {
+            let is_own = matches!(running.prospect.source, Source::Queue);
+            let is_batch = matches!(profile.pace, Pace::Batch(_));
+            is_own && is_batch && !running.is_written_off() && running.is_wanted(&profile)
+        })?;
+        Some(Prospect { source: Source::Joining(other), ..running.prospect })
+    }
+
+    fn load(&self, method: usize, prospect: Prospect) -> f64 {
+        let under_way: Duration = self.running(method).map(|(_, turn)| turn.prospect.length).sum();
+        let reserve = self.profiles[method].reserve * prospect.promise;
+        self.shares.load(method, under_way + prospect.length, reserve, self.totals.stake())
+    }
+
+    fn running(&self, method: usize) -> impl Iterator<Item = (usize, &Running<P>)> {
+        let turns = self.seats.iter().map(|seat| seat.running.as_ref()).enumerate();
+        turns.filter_map(move |(seat, turn)| Some((seat, turn.filter(|t| t.method == method)?)))
+    }
+
+    /// Whether nothing else could ever want the thread, so that a restart would be pure loss.
+    fn has_no_rival(&mut self, method: usize) -> bool {
+        let racers = self.profiles.iter().filter(|profile| profile.pace != Pace::FirstPassOnly);
+        racers.count() == 1 && self.admissions_ended && self.queues[method].peek().is_none()
+    }
+
+    /// Returns false if the seat has been written off.
+    pub(super) fn end_turn(&mut self, seat: usize, result: TurnResult<P>) -> bool {
+        let TurnResult { method, tickets, time, gain } = result;
+        let (seat, profile) = (&mut self.seats[seat], self.profiles[method]);
+        let in_time = seat.running.take().is_some_and(|running| !running.is_written_off());
+        self.shares.book(method, time, gain);
+        for ticket in tickets.into_iter().filter(|ticket| !ticket.is_void(&profile)) {
+            // Eviction loses the search, so each stay at least doubles the time spent.
+            let stay = ticket.spent - ticket.spent_before_stay;
+            let may_leave = stay >= profile.patience.max(ticket.spent_before_stay);
+            let is_evicted = !in_time || (may_leave && self.queues[method].outranks(&ticket));
+            if profile.pace == Pace::Resumable && !is_evicted {
+                seat.pinned[method] = Some(ticket);
+            } else {
+                self.queues[method].push(ticket);
+            }
+        }
+        if !in_time {
+            for (queue, pinned) in self.queues.iter_mut().zip(&mut seat.pinned) {
+                pinned.take().into_iter().for_each(|ticket| queue.push(ticket));
+            }
+        }
+        in_time
+    }
+
+    /// Closes the instances whose time a straggler is using up, and writes off the seats that
+    /// have overstayed. Returns their methods.
+    ///
+    /// Overstays grow by `interval` and not by the clock, so that suspending the process is safe.
+    pub(super) fn patrol(
+        &mut self,
+        now: Instant,
+        interval: Duration,
+        instance_limit: Option<Duration>,
+    ) -> Vec<usize> {
+        let mut overdue = Vec::new();
+        for running in self.seats.iter_mut().filter_map(|seat| seat.running.as_mut()) {
+            if let Some(limit) = instance_limit {
+                let is_late = |slot: &&Arc<Slot<P>>| slot.spent() >= limit.saturating_add(GRACE);
+                running.slots.iter().filter(is_late).for_each(|slot| slot.close());
+            }
+            let is_past = running.deadline.is_some_and(|deadline| now > deadline);
+            let is_stopped = is_past || !running.is_wanted(&self.profiles[running.method]);
+            if is_stopped && !running.is_written_off() {
+                running.overstay += interval;
+                overdue.extend(running.is_written_off().then_some(running.method));
+            }
+        }
+        overdue
+    }
+}
+
+fn turn_length(profile: &Profile, spent: Duration) -> Duration {
+    match profile.pace {
+        Pace::Resumable => (spent / 4).clamp(SHORTEST_SLICE, LONGEST_SLICE),
+        Pace::Restarting => spent.max(profile.patience),
+        Pace::Batch(_) | Pace::FirstPassOnly => profile.patience,
+    }
+}

@@ -1,0 +1,196 @@
+//! The one place where threads meet: it hands out turns and permits, and takes them back.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crossbeam::channel::Sender;
+use crossbeam::sync::Unparker;
+use parking_lot::{Condvar, Mutex};
+
+use super::ledger::{Goal, Standing};
+use super::limits::Limits;
+use super::queue::Ticket;
+use super::referee::{Referee, Runner};
+use super::rota::{Assignment, Rota, TurnResult};
+use super::slot::{Dossier, Slot, Totals};
+use super::{Bid, Flag, Incident, IncidentKind, Options, Pace, Problem};
+
+pub(super) struct Scheduler<P: Problem> {
+    pub(super) threads: usize,
+    pub(super) limits: Limits,
+    /// Raised when the race is over, for whatever reason.
+    pub(super) halted: Flag,
+    pub(super) totals: Arc<Totals>,
+    runners: Vec<Runner<P>>,
+    goal: Goal,
+    incidents: Sender<Incident>,
+    refusals_reported: AtomicBool,
+    state: Mutex<State<P>>,
+    changed: Condvar,
+}
+
+struct State<P: Problem> {
+    rota: Rota<P>,
+    /// A turn or a chunk of the first pass needs one of these.
+    free_permits: usize,
+    /// While input pours in, the first pass has the permits to itself.
+    turns_held: bool,
+}
+
+impl<P: Problem> Scheduler<P> {
+    pub(super) fn new(
+        runners: Vec<Runner<P>>,
+        options: &Options,
+        incidents: Sender<Incident>,
+        driver: Unparker,
+    ) -> Self {
+        let threads = options.threads.get();
+        let totals = Arc::new(Totals::new(driver));
+        let profiles = runners.iter().map(|runner| runner.profile).collect();
+        let rota = Rota::new(profiles, threads, options.seed, Arc::clone(&totals));
+        Self {
+            threads,
+            limits: Limits::new(options),
+            halted: Flag::default(),
+            totals,
+            runners,
+            goal: options.goal(),
+            incidents,
+            refusals_reported: AtomicBool::new(false),
+            state: Mutex::new(State { rota, free_permits: threads, turns_held: true }),
+            changed: Condvar::new(),
+        }
+    }
+
+    pub(super) fn referee(&self, method: usize) -> Referee<'_, P> {
+        Referee { runner: &self.runners[method], goal: self.goal, incidents: &self.incidents }
+    }
+
+    pub(super) fn referees(&self) -> impl Iterator<Item = Referee<'_, P>> {
+        (0..self.runners.len()).map(|method| self.referee(method))
+    }
+
+    /// The methods that want turns on an instance after its first pass.
+    pub(super) fn bids(&self, dossier: &Dossier<P>) -> Vec<(usize, Bid)> {
+        let standing = dossier.ledger.standing(self.goal);
+        if standing == Standing::Settled {
+            return Vec::new();
+        }
+        let (mut bids, mut refusals) = (Vec::new(), Vec::new());
+        for (method, referee) in self.referees().enumerate() {
+            let Runner { profile, is_fallback, .. } = referee.runner;
+            let takes_turns = profile.pace != Pace::FirstPassOnly && !is_fallback;
+            let is_needed = standing == Standing::Open || !profile.complete;
+            if takes_turns && is_needed && !referee.runner.is_dropped() {
+                match referee.guard(|method| method.bid(&dossier.instance)) {
+                    Some(Ok(bid)) => bids.push((method, bid)),
+                    Some(Err(reason)) => refusals.push((referee, reason)),
+                    None => {}
+                }
+            }
+        }
+        let unexplained = bids.is_empty() && !refusals.is_empty();
+        if unexplained && !self.refusals_reported.swap(true, Ordering::Relaxed) {
+            for (referee, reason) in refusals {
+                referee.report(IncidentKind::Declined, reason);
+            }
+        }
+        bids
+    }
+
+    pub(super) fn admit(&self, dossier: Dossier<P>, bids: &[(usize, Bid)]) -> Arc<Slot<P>> {
+        let slot = Arc::new(Slot::open(dossier, bids.len(), Arc::clone(&self.totals)));
+        let mut state = self.state.lock();
+        for &(method, bid) in bids {
+            state.rota.enqueue(method, Ticket::new(Arc::clone(&slot), bid));
+        }
+        slot
+    }
+
+    /// Runs `work` under a permit. After the halt it waits for none: a straggler may hold them.
+    pub(super) fn with_permit<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut state = self.state.lock();
+        while state.free_permits == 0 && !self.halted.is_raised() {
+            self.changed.wait(&mut state);
+        }
+        let taken = state.free_permits.min(1);
+        state.free_permits -= taken;
+        drop(state);
+        let result = work();
+        self.change(|state| state.free_permits += taken);
+        result
+    }
+
+    pub(super) fn hold_turns(&self, held: bool) {
+        if self.state.lock().turns_held != held {
+            self.change(|state| state.turns_held = held);
+        }
+    }
+
+    pub(super) fn end_admissions(&self) {
+        self.state.lock().rota.admissions_ended = true;
+    }
+
+    pub(super) fn halt(&self) {
+        self.change(|_| self.halted.raise());
+    }
+
+    pub(super) fn add_seat(&self) -> usize {
+        self.state.lock().rota.add_seat()
+    }
+
+    /// Waits for this seat's next turn. `None` means that the race is over.
+    pub(super) fn next_turn(&self, seat: usize) -> Option<Assignment<P>> {
+        let mut state = self.state.lock();
+        while !self.halted.is_raised() {
+            for method in (0..self.runners.len()).filter(|&m| self.runners[m].is_dropped()) {
+                state.rota.drop_method(method);
+            }
+            if state.free_permits > 0
+                && !state.turns_held
+                && let Some(assignment) = state.rota.begin_turn(seat)
+            {
+                state.free_permits -= 1;
+                // An idle thread may be able to join this turn.
+                self.changed.notify_all();
+                return Some(assignment);
+            }
+            self.changed.wait(&mut state);
+        }
+        None
+    }
+
+    /// Returns false if the seat was written off in the meantime, and its thread should end.
+    pub(super) fn end_turn(&self, seat: usize, result: TurnResult<P>) -> bool {
+        let in_time = self.change(|state| {
+            let in_time = state.rota.end_turn(seat, result);
+            state.free_permits += usize::from(in_time);
+            in_time
+        });
+        self.totals.driver.unpark();
+        in_time
+    }
+
+    /// Looks for turns that have overstayed, `interval` after the last look. Returns how many
+    /// seats it wrote off. Their permits are free again.
+    pub(super) fn patrol(&self, interval: Duration) -> usize {
+        let overdue = self.state.lock().rota.patrol(Instant::now(), interval, self.limits.each);
+        for &method in &overdue {
+            let detail = "the race goes on without that thread".to_owned();
+            self.referee(method).report(IncidentKind::Overdue, detail);
+            self.change(|state| state.free_permits += 1);
+        }
+        overdue.len()
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.state.lock().rota.is_idle()
+    }
+
+    fn change<T>(&self, edit: impl FnOnce(&mut State<P>) -> T) -> T {
+        let result = edit(&mut self.state.lock());
+        self.changed.notify_all();
+        result
+    }
+}

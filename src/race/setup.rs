@@ -1,0 +1,111 @@
+//! Setting a race up and starting it.
+
+use std::io;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::time::{Duration, Instant};
+
+use super::driver::Driver;
+use super::ledger::Goal;
+use super::referee::Runner;
+use super::{Ending, Flag, Method, Observer, Outcome, Problem};
+
+/// The settings of a race. Start from [`Options::default`] and assign to the fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Wall time for the whole race, reading and handing out the results included.
+    pub time_limit: Option<Duration>,
+    /// When `time_limit` began to count, if that was before the race.
+    pub began: Option<Instant>,
+    /// Time spent on any one instance, queueing excluded.
+    pub instance_time_limit: Option<Duration>,
+    /// Busy threads and child processes together. All cores by default.
+    pub threads: NonZeroUsize,
+    /// Seeds every method. Timing still decides a race.
+    pub seed: u64,
+    /// How many different solutions settle an instance. One by default.
+    pub solutions: NonZeroU64,
+    /// Whether to keep every solution, and not just two.
+    pub list: bool,
+    /// Raising it ends the race, with the best answers so far.
+    pub interrupt: Flag,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            time_limit: None,
+            began: None,
+            instance_time_limit: None,
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            seed: 0,
+            solutions: NonZeroU64::MIN,
+            list: false,
+            interrupt: Flag::default(),
+        }
+    }
+}
+
+impl Options {
+    pub(super) fn goal(&self) -> Goal {
+        Goal {
+            solutions: self.solutions.get(),
+            list: self.list,
+            improves_unsolvable: self.time_limit.or(self.instance_time_limit).is_some(),
+        }
+    }
+}
+
+/// Methods and settings, ready to be run on instances.
+pub struct Race<P: Problem> {
+    runners: Vec<Runner<P>>,
+    options: Options,
+}
+
+impl<P: Problem> Race<P> {
+    /// A race between those of the methods that are available.
+    pub fn new(methods: impl IntoIterator<Item = Box<dyn Method<P>>>, options: Options) -> Self {
+        let available = methods.into_iter().filter(|method| method.unavailable().is_none());
+        Self { runners: available.map(|method| Runner::new(method, false)).collect(), options }
+    }
+
+    /// Adds a method that stays out of the race. The answers of its first pass are used only
+    /// where the race ends without one as good.
+    #[must_use]
+    pub fn with_fallback(mut self, method: Box<dyn Method<P>>) -> Self {
+        self.runners.push(Runner::new(method, true));
+        self
+    }
+
+    /// Races a stream of labelled entries, each an instance or the reason that it is invalid.
+    ///
+    /// It returns when every instance is settled or given up, at the time limit, or when
+    /// interrupted. It does not wait for a method that is slow to stop, or for `input` to yield.
+    ///
+    /// # Errors
+    /// If the system refuses to start a thread.
+    pub fn run<L: Send + 'static>(
+        self,
+        input: impl Iterator<Item = (L, Result<P::Instance, String>)> + Send + 'static,
+        observer: &mut impl Observer<P, L>,
+    ) -> io::Result<Ending> {
+        Ok(Driver::start(self.runners, &self.options, input)?.run(observer))
+    }
+
+    /// [`Race::run`] for instances in memory: their outcomes in order, less any at the end that a
+    /// limit left unread.
+    ///
+    /// # Errors
+    /// If the system refuses to start a thread.
+    pub fn solve(self, instances: Vec<P::Instance>) -> io::Result<Vec<Outcome<P::Answer>>> {
+        let mut outcomes = Vec::new();
+        self.run(instances.into_iter().map(|instance| ((), Ok(instance))), &mut outcomes)?;
+        Ok(outcomes)
+    }
+}
+
+impl<P: Problem, L> Observer<P, L> for Vec<Outcome<P::Answer>> {
+    fn finished(&mut self, _: L, _: Option<&P::Instance>, outcome: Outcome<P::Answer>) {
+        self.push(outcome);
+    }
+}

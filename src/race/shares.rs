@@ -1,0 +1,86 @@
+//! How the methods divide the threads' time: by what each has lately gained, plus its reserve.
+
+use std::time::Duration;
+
+use super::Cost;
+
+/// The share earned by an elasticity of 1. Annealing a Life file shows about 0.15, which against
+/// the SAT solvers' reserves gives it all but a few percent of the time.
+const SHARE_OF_ELASTICITY: f64 = 500.0;
+
+/// A turn taken when the race was a fraction `f` of its present age weighs `f` to this power.
+/// Having no time scale of its own, this serves one-second and overnight runs alike.
+const FORGETTING: i32 = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Account {
+    seconds: f64,
+    gain: f64,
+}
+
+pub(super) struct Shares {
+    recent: Vec<Account>,
+    age: f64,
+}
+
+impl Shares {
+    pub(super) fn new(methods: usize) -> Self {
+        Self { recent: vec![Account::default(); methods], age: 0.0 }
+    }
+
+    pub(super) fn book(&mut self, method: usize, time: Duration, gain: Cost) {
+        let seconds = time.as_secs_f64().max(f64::EPSILON);
+        let kept = (self.age / (self.age + seconds)).powi(FORGETTING);
+        self.age += seconds;
+        for account in &mut self.recent {
+            account.seconds *= kept;
+            account.gain *= kept;
+        }
+        self.recent[method].seconds += seconds;
+        self.recent[method].gain += gain as f64;
+    }
+
+    /// The method's time, with `planned` added, over its share. The lowest goes next.
+    pub(super) fn load(&self, method: usize, planned: Duration, reserve: f64, stake: Cost) -> f64 {
+        let Account { seconds, gain } = self.recent[method];
+        let gain_a_second = if seconds > 0.0 { gain / seconds } else { 0.0 };
+        // The fraction of what is left that it would gain if the race ran as long again.
+        let elasticity = (gain_a_second * self.age / stake.max(1) as f64).min(1.0);
+        (seconds + planned.as_secs_f64()) / (reserve + SHARE_OF_ELASTICITY * elasticity)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TURN: Duration = Duration::from_millis(40);
+
+    /// The part of the last 5,000 of 10,000 turns that goes to the second of two methods.
+    fn share_of_second(reserves: [f64; 2], gain_of_first: impl Fn(usize) -> Cost) -> f64 {
+        let mut shares = Shares::new(2);
+        let mut taken = 0;
+        for turn in 0..10_000 {
+            let [first, second] = [0, 1].map(|m| shares.load(m, TURN, reserves[m], 50_000));
+            let method = usize::from(second < first);
+            shares.book(method, TURN, if method == 0 { gain_of_first(turn) } else { 0 });
+            taken += usize::from(method == 1 && turn >= 5_000);
+        }
+        taken as f64 / 5_000.0
+    }
+
+    #[test]
+    fn reserves_decide_while_nobody_gains() {
+        assert!((0.74..0.76).contains(&share_of_second([1.0, 3.0], |_| 0)));
+    }
+
+    #[test]
+    fn a_gaining_method_takes_most_but_not_all() {
+        assert!((0.005..0.06).contains(&share_of_second([1.0, 3.0], |_| 1)));
+    }
+
+    #[test]
+    fn old_gains_are_forgotten() {
+        assert!(share_of_second([1.0, 3.0], |turn| if turn < 100 { 500 } else { 0 }) > 0.7);
+    }
+}

@@ -1,0 +1,50 @@
+//! Cancellation: flags and deadlines that a search polls.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// A switch that any thread may raise, for good. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Flag(Arc<AtomicBool>);
+
+impl Flag {
+    /// Raises the flag.
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Release);
+    }
+
+    /// Whether it has been raised.
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Ordering::Acquire)
+    }
+}
+
+/// Is due as soon as any of its conditions holds. The default never is.
+#[derive(Clone, Debug, Default)]
+pub struct Stop {
+    flags: Vec<Flag>,
+    deadline: Option<Instant>,
+}
+
+impl Stop {
+    /// Also stops when the flag is raised.
+    #[must_use]
+    pub fn or_when(mut self, flag: &Flag) -> Self {
+        self.flags.push(flag.clone());
+        self
+    }
+
+    /// Also stops at the deadline, if there is one.
+    #[must_use]
+    pub fn or_at(mut self, deadline: Option<Instant>) -> Self {
+        self.deadline = self.deadline.into_iter().chain(deadline).min();
+        self
+    }
+
+    /// Whether to stop now. It reads the clock, so poll it no more than once a microsecond.
+    pub fn is_due(&self) -> bool {
+        self.flags.iter().any(Flag::is_raised)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}

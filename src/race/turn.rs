@@ -1,0 +1,126 @@
+//! A method's view of the race during one turn.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::ops::DerefMut;
+
+use super::ledger::Claim;
+use super::limits::Limits;
+use super::referee::Referee;
+use super::slot::Slot;
+use super::{Cost, Problem, Stop, Verified};
+
+/// A stretch of one thread's time, and the instances to spend it on.
+pub struct Turn<'a, P: Problem> {
+    pub(super) jobs: &'a [Job<'a, P>],
+    pub(super) seed: u64,
+    pub(super) paused: Option<Box<dyn Any>>,
+}
+
+impl<'a, P: Problem> Turn<'a, P> {
+    /// One job or, for [`Pace::Batch`](super::Pace::Batch), several of one kind.
+    pub fn jobs(&self) -> &'a [Job<'a, P>] {
+        self.jobs
+    }
+
+    /// A fresh seed, drawn from the race's.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Keeps heavy state on this thread for the method's next turn on the same instance.
+    pub fn pause<S: 'static>(&mut self, state: Box<S>) {
+        self.paused = Some(state);
+    }
+
+    /// What [`Turn::pause`] kept, unless it has been evicted.
+    pub fn resume<S: 'static>(&mut self) -> Option<Box<S>> {
+        self.paused.take()?.downcast().ok()
+    }
+}
+
+/// One instance in a turn.
+pub struct Job<'a, P: Problem> {
+    slot: &'a Slot<P>,
+    referee: &'a Referee<'a, P>,
+    limits: &'a Limits,
+    stop: Stop,
+    gain: Cell<Cost>,
+    given_up: Cell<bool>,
+}
+
+impl<'a, P: Problem> Job<'a, P> {
+    pub(super) fn new(
+        slot: &'a Slot<P>,
+        referee: &'a Referee<'a, P>,
+        limits: &'a Limits,
+        stop: Stop,
+    ) -> Self {
+        Self { slot, referee, limits, stop, gain: Cell::new(0), given_up: Cell::new(false) }
+    }
+
+    /// The puzzle to work on.
+    pub fn instance(&self) -> &'a P::Instance {
+        &self.slot.instance
+    }
+
+    /// The best answer that any method has found.
+    pub fn best(&self) -> Option<Verified<P::Answer>> {
+        self.slot.best()
+    }
+
+    /// The instance's light state. Other threads wait while it is held.
+    pub fn hint(&self) -> impl DerefMut<Target = P::Hint> + 'a {
+        self.slot.hint.lock()
+    }
+
+    /// Puts an answer to the verifier. A complete method must offer solutions only.
+    pub fn offer(&self, answer: P::Answer) {
+        self.submit(self.referee.check_answer(self.instance(), answer));
+    }
+
+    /// States that the instance has exactly `total` solutions, all of which this method has
+    /// offered: 0 means unsolvable. Only a complete search of the whole instance may say so.
+    pub fn conclude(&self, total: u64) {
+        self.submit(self.referee.check_total(total));
+        self.give_up();
+    }
+
+    /// Asks for no more turns on this instance.
+    pub fn give_up(&self) {
+        self.given_up.set(true);
+    }
+
+    /// Whether work on this job should end: the turn is over, or the instance needs no more.
+    pub fn is_stopped(&self) -> bool {
+        self.given_up.get() || self.stop.is_due()
+    }
+
+    /// The same condition, for a solver that polls on its own.
+    pub fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    /// How much of the nearer time limit is used up, rising from 0 to 1, for a method that paces
+    /// itself. With no limit it is the race's age in minutes.
+    pub fn lateness(&self) -> f64 {
+        self.limits.lateness(|| self.slot.spent())
+    }
+
+    fn submit(&self, claim: Option<Claim<P::Answer>>) {
+        match claim {
+            // A search that has been wrong once has no say in the verdict.
+            Some(Claim::Total(_)) if self.given_up.get() => {}
+            Some(claim) => self.gain.set(self.gain.get() + self.slot.record(self.referee, claim)),
+            None => self.give_up(),
+        }
+    }
+
+    pub(super) fn gain(&self) -> Cost {
+        self.gain.get()
+    }
+
+    pub(super) fn has_given_up(&self) -> bool {
+        self.given_up.get()
+    }
+}

@@ -1,0 +1,143 @@
+//! The puzzle "name a multiple of n", and methods that do as a test tells them.
+
+use std::time::Duration;
+
+use portfolio::race::{
+    Cost, Ending, Entrant, FirstPass, Incident, IncidentKind, Job, Method, Observer, Options,
+    Outcome, Pace, Problem, Profile, Race, Turn,
+};
+
+pub(crate) const BLINK: Duration = Duration::from_millis(1);
+
+/// An answer costs its remainder, and 0 is refused.
+pub(crate) struct Multiple;
+
+impl Problem for Multiple {
+    type Instance = u64;
+    type Answer = u64;
+    type Hint = u64;
+
+    const WINDOW_BYTES: usize = 1 << 20;
+
+    fn verify(&divisor: &u64, &answer: &u64) -> Result<Cost, String> {
+        if answer == 0 { Err("zero".into()) } else { Ok(answer % divisor) }
+    }
+
+    fn bytes(_: &u64) -> usize {
+        100
+    }
+}
+
+pub(crate) type AnyMethod = Box<dyn Method<Multiple>>;
+
+struct Turns<F>(Profile, F);
+struct Passes<F>(Profile, F);
+
+impl<F: Fn(&mut Turn<Multiple>) -> Result<(), String> + Send + Sync> Method<Multiple> for Turns<F> {
+    fn profile(&self) -> Profile {
+        self.0
+    }
+
+    fn turn(&self, turn: &mut Turn<Multiple>) -> Result<(), String> {
+        self.1(turn)
+    }
+}
+
+impl<F: Fn(&mut Entrant<Multiple>) + Send + Sync> Method<Multiple> for Passes<F> {
+    fn profile(&self) -> Profile {
+        self.0
+    }
+
+    fn first_pass(&self, chunk: &mut FirstPass<Multiple>) {
+        chunk.each(&self.1);
+    }
+}
+
+pub(crate) fn turns(
+    profile: Profile,
+    turn: impl Fn(&mut Turn<Multiple>) -> Result<(), String> + Send + Sync + 'static,
+) -> AnyMethod {
+    Box::new(Turns(profile, turn))
+}
+
+pub(crate) fn first_pass(
+    name: &'static str,
+    attempt: impl Fn(&mut Entrant<Multiple>) + Send + Sync + 'static,
+) -> AnyMethod {
+    Box::new(Passes(Profile::incomplete(name, Pace::FirstPassOnly), attempt))
+}
+
+pub(crate) fn jobs(
+    profile: Profile,
+    work: impl Fn(&Job<Multiple>) + Send + Sync + 'static,
+) -> AnyMethod {
+    turns(profile.with_patience(2 * BLINK), move |turn| {
+        turn.jobs().iter().for_each(&work);
+        Ok(())
+    })
+}
+
+pub(crate) fn complete(name: &'static str) -> Profile {
+    Profile::complete(name, Pace::Restarting)
+}
+
+pub(crate) fn incomplete(name: &'static str) -> Profile {
+    Profile::incomplete(name, Pace::Batch(1))
+}
+
+pub(crate) fn idle(job: &Job<Multiple>) {
+    while !job.is_stopped() {
+        std::thread::sleep(BLINK);
+    }
+}
+
+/// Solves an instance, but only on its fourth turn, so that the others have had theirs.
+pub(crate) fn plodder() -> AnyMethod {
+    jobs(incomplete("plodder"), |job| {
+        *job.hint() += 1;
+        if *job.hint() > 3 { job.offer(*job.instance()) } else { idle(job) }
+    })
+}
+
+pub(crate) fn threads(count: usize) -> Options {
+    let mut options = Options::default();
+    options.threads = count.try_into().unwrap();
+    options
+}
+
+#[derive(Default)]
+pub(crate) struct Log {
+    pub(crate) labels: Vec<u64>,
+    pub(crate) outcomes: Vec<Outcome<u64>>,
+    pub(crate) incidents: Vec<(&'static str, IncidentKind)>,
+}
+
+impl Observer<Multiple, u64> for Log {
+    fn finished(&mut self, label: u64, _: Option<&u64>, outcome: Outcome<u64>) {
+        self.labels.push(label);
+        self.outcomes.push(outcome);
+    }
+
+    fn incident(&mut self, incident: Incident) {
+        self.incidents.push((incident.method, incident.kind));
+    }
+}
+
+/// Each instance is its own label, and 0 is invalid.
+pub(crate) fn stream(
+    race: Race<Multiple>,
+    instances: impl Iterator<Item = u64> + Send + 'static,
+) -> (Log, Ending) {
+    let entry = |n| (n, if n == 0 { Err("no divisor".to_owned()) } else { Ok(n) });
+    let mut log = Log::default();
+    let ending = race.run(instances.map(entry), &mut log).unwrap();
+    (log, ending)
+}
+
+pub(crate) fn run(methods: Vec<AnyMethod>, options: Options, instances: &[u64]) -> Log {
+    stream(Race::new(methods, options), Vec::from(instances).into_iter()).0
+}
+
+pub(crate) fn answer(outcome: &Outcome<u64>) -> Option<u64> {
+    outcome.best.as_ref().map(|best| *best.answer())
+}

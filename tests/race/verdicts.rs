@@ -1,0 +1,98 @@
+//! What the race makes of answers and verdicts.
+
+use portfolio::race::{Options, Race, Status};
+
+use crate::toy::*;
+
+fn counting(wanted: u64, list: bool) -> Options {
+    let mut options = threads(2);
+    (options.solutions, options.list) = (wanted.try_into().unwrap(), list);
+    options
+}
+
+fn lister(name: &'static str, solutions: &'static [u64]) -> AnyMethod {
+    jobs(complete(name), move |job| {
+        solutions.iter().for_each(|&solution| job.offer(solution));
+        job.conclude(solutions.len() as u64);
+    })
+}
+
+#[test]
+fn the_best_answer_is_kept_with_its_finder() {
+    let offers = [("far", 13), ("near", 8), ("tie", 15), ("worse", 10)];
+    let methods = offers.map(|(name, guess)| first_pass(name, move |entrant| entrant.offer(guess)));
+    let outcome = &run(methods.into(), threads(1), &[7]).outcomes[0];
+    assert_eq!(
+        (outcome.status, outcome.method, answer(outcome)),
+        (Status::Approximate, Some("near"), Some(8))
+    );
+}
+
+#[test]
+fn a_verdict_stops_everyone_when_there_is_no_time_limit() {
+    let guess = first_pass("guess", |entrant| entrant.offer(12));
+    let methods = vec![guess, jobs(incomplete("idler"), idle), lister("prover", &[])];
+    let outcome = &run(methods, threads(2), &[7]).outcomes[0];
+    assert_eq!(
+        (outcome.status, outcome.method, answer(outcome)),
+        (Status::Unsolvable, Some("prover"), Some(12))
+    );
+}
+
+#[test]
+fn under_a_time_limit_an_unsolvable_instance_goes_on_improving_down_to_cost_one() {
+    let mut options = threads(1);
+    options.time_limit = Some(600_000 * BLINK);
+    let improver = jobs(incomplete("improver"), |job| {
+        job.offer(101 + job.best().unwrap().cost().saturating_sub(2));
+        idle(job);
+    });
+    let guess = first_pass("guess", |entrant| entrant.offer(140));
+    let outcome = &run(vec![guess, lister("prover", &[]), improver], options, &[100]).outcomes[0];
+    assert_eq!(
+        (outcome.status, outcome.method, answer(outcome)),
+        (Status::Unsolvable, Some("prover"), Some(101))
+    );
+}
+
+#[test]
+fn a_fallback_is_used_only_where_the_race_does_no_better() {
+    let odd_only = jobs(incomplete("racer"), |job| match job.instance() {
+        7 => job.offer(14),
+        _ => job.give_up(),
+    });
+    let fallback = first_pass("fallback", |entrant| entrant.offer(*entrant.instance()));
+    let outcomes =
+        Race::new([odd_only], threads(1)).with_fallback(fallback).solve(vec![7, 8]).unwrap();
+    let winners: Vec<_> = outcomes.iter().map(|outcome| (outcome.status, outcome.method)).collect();
+    assert_eq!(winners, [(Status::Solved, Some("racer")), (Status::Solved, Some("fallback"))]);
+}
+
+#[test]
+fn a_solution_found_twice_counts_once() {
+    let methods = vec![lister("up", &[7, 14, 21]), lister("down", &[21, 14, 7])];
+    let outcome = &run(methods, counting(u64::MAX, true), &[7]).outcomes[0];
+    assert_eq!((outcome.solutions, outcome.exhausted, outcome.is_unique()), (3, true, Some(false)));
+    let mut all: Vec<u64> =
+        outcome.best.iter().chain(&outcome.others).map(|s| *s.answer()).collect();
+    all.sort_unstable();
+    assert_eq!(all, [7, 14, 21]);
+}
+
+#[test]
+fn counting_stops_at_the_number_wanted_and_keeps_one_other() {
+    let log = run(vec![lister("up", &[7, 14, 21, 28])], counting(3, false), &[7]);
+    let outcome = &log.outcomes[0];
+    assert_eq!((outcome.solutions, outcome.exhausted, outcome.others.len()), (3, false, 1));
+    assert_eq!(log.incidents, []);
+}
+
+#[test]
+fn only_a_complete_method_can_show_uniqueness() {
+    let finder = first_pass("finder", |entrant| entrant.offer(7));
+    assert_eq!(run(vec![finder], counting(2, false), &[7]).outcomes[0].is_unique(), None);
+    assert_eq!(
+        run(vec![lister("prover", &[7])], counting(2, false), &[7]).outcomes[0].is_unique(),
+        Some(true)
+    );
+}
