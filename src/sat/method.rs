@@ -1,0 +1,94 @@
+//! A SAT solver as a method, for any puzzle that has an encoding.
+
+use portfolio_encodings::{Cnf, Lit, Model};
+
+use super::SplrCommand;
+use super::solver::{Backend, Solver, Verdict};
+use crate::race::{Bid, Job, Method, Problem, Profile, Turn};
+
+/// An instance as a formula.
+pub(crate) struct Encoded {
+    /// Its models are the solutions of the whole instance, and of nothing narrower.
+    pub(crate) cnf: Cnf,
+    /// Two models are the same solution exactly when they agree on these.
+    pub(crate) answer: Vec<Lit>,
+}
+
+/// A puzzle that SAT solvers can take.
+pub(crate) trait Encode: Problem {
+    /// About how many clauses [`Encode::encode`] would make.
+    fn clause_count(instance: &Self::Instance) -> usize;
+    /// The [`Bid::promise`] of a solver on this instance.
+    fn promise(instance: &Self::Instance) -> f64;
+    fn encode(instance: &Self::Instance) -> Encoded;
+    /// `values` has one entry for each literal of [`Encoded::answer`].
+    fn decode(instance: &Self::Instance, values: &[bool]) -> Self::Answer;
+}
+
+/// One method for each back end.
+pub(crate) fn methods<P: Encode>(splr: Option<SplrCommand>) -> [Box<dyn Method<P>>; 3] {
+    Backend::all(splr).map(|backend| Box::new(backend) as Box<dyn Method<P>>)
+}
+
+impl<P: Encode> Method<P> for Backend {
+    fn profile(&self) -> Profile {
+        self.profile()
+    }
+
+    fn unavailable(&self) -> Option<String> {
+        self.unavailable().map(str::to_owned)
+    }
+
+    fn bid(&self, instance: &P::Instance) -> Result<Bid, String> {
+        let (clauses, most) = (P::clause_count(instance), self.most_clauses());
+        if clauses > most {
+            return Err(format!("it needs about {clauses} clauses, and the limit is {most}"));
+        }
+        Ok(Bid::new(P::promise(instance)))
+    }
+
+    fn turn(&self, turn: &mut Turn<'_, P>) -> Result<(), String> {
+        let job = &turn.jobs()[0];
+        let mut search = match turn.resume::<Search>() {
+            Some(search) => search,
+            None => {
+                let (formula, solver) = (P::encode(job.instance()), self.solver(turn.seed())?);
+                Box::new(Search { formula, solver, solutions: 0 })
+            }
+        };
+        search.enumerate(job)?;
+        turn.pause(search);
+        Ok(())
+    }
+}
+
+struct Search {
+    formula: Encoded,
+    solver: Box<dyn Solver>,
+    solutions: u64,
+}
+
+impl Search {
+    /// Offers solution after solution. The race stops the job when it has enough.
+    fn enumerate<P: Encode>(&mut self, job: &Job<'_, P>) -> Result<(), String> {
+        while !job.is_stopped() {
+            match self.solver.solve(&self.formula.cnf, job.stop())? {
+                Verdict::Satisfiable(model) => {
+                    job.offer(P::decode(job.instance(), &self.exclude(&model)));
+                }
+                Verdict::Unsatisfiable => job.conclude(self.solutions),
+                Verdict::Stopped => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts the model's solution, rules it out from now on, and returns its values.
+    fn exclude(&mut self, model: &Model) -> Vec<bool> {
+        let Encoded { cnf, answer } = &mut self.formula;
+        let values: Vec<bool> = answer.iter().map(|&literal| model.holds(literal)).collect();
+        cnf.add(answer.iter().zip(&values).map(|(literal, &value)| literal.is(!value)));
+        self.solutions += 1;
+        values
+    }
+}

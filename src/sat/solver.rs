@@ -1,0 +1,107 @@
+//! What a SAT solver can do, and the list of them.
+
+use std::time::Duration;
+
+use portfolio_encodings::{Cnf, Model};
+
+use super::SplrCommand;
+use super::cadical::Cadical;
+use super::splr::Splr;
+use crate::race::{Pace, Profile, Stop};
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Satisfiable(Model),
+    Unsatisfiable,
+    Stopped,
+}
+
+/// A solver, made on the thread that uses it.
+pub(crate) trait Solver {
+    /// Searches until `stop` is due. Between calls `cnf` may gain clauses, but not variables.
+    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String>;
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Backend {
+    Cadical,
+    Splr(Option<SplrCommand>),
+    Z3,
+}
+
+const NO_SPLR: &str = "it runs in a child process, and the calling program gave no command for one";
+const NO_Z3: &str = "this build has no libz3: install it and pkg-config (Debian: apt install \
+    libz3-dev pkg-config), run `cargo clean --release -p z3-sys -p portfolio-solver`, and rebuild";
+
+impl Backend {
+    pub(crate) fn all(splr: Option<SplrCommand>) -> [Self; 3] {
+        [Self::Cadical, Self::Splr(splr), Self::Z3]
+    }
+
+    /// CaDiCaL is the strongest on nearly everything, so the others are only a hedge.
+    pub(crate) fn profile(&self) -> Profile {
+        let (name, pace, reserve) = match self {
+            Self::Cadical => ("cadical", Pace::Resumable, 4.0),
+            Self::Splr(_) => ("splr", Pace::Restarting, 0.25),
+            Self::Z3 => ("z3", Pace::Resumable, 0.25),
+        };
+        Profile::complete(name, pace)
+            .with_reserve(reserve)
+            .with_patience(Duration::from_millis(500))
+    }
+
+    pub(crate) fn unavailable(&self) -> Option<&'static str> {
+        match self {
+            Self::Splr(None) => Some(NO_SPLR),
+            Self::Z3 if cfg!(not(has_z3)) => Some(NO_Z3),
+            _ => None,
+        }
+    }
+
+    /// The formula that takes it to roughly a gigabyte.
+    pub(crate) fn most_clauses(&self) -> usize {
+        match self {
+            Self::Cadical => 6_000_000,
+            Self::Splr(_) => 3_000_000,
+            Self::Z3 => 1_500_000,
+        }
+    }
+
+    pub(crate) fn solver(&self, seed: u64) -> Result<Box<dyn Solver>, String> {
+        match self {
+            Self::Cadical => Ok(Box::new(Cadical::new(seed))),
+            Self::Splr(Some(command)) => Ok(Box::new(Splr::new(command.clone()))),
+            Self::Splr(None) => Err(NO_SPLR.into()),
+            #[cfg(has_z3)]
+            Self::Z3 => Ok(Box::new(super::z3::Z3::new(seed)?)),
+            #[cfg(not(has_z3))]
+            Self::Z3 => Err(NO_Z3.into()),
+        }
+    }
+}
+
+/// Feeds a solver the clauses that it has not seen, across as many stops as it takes.
+#[derive(Default)]
+pub(super) struct Loader {
+    loaded: usize,
+}
+
+impl Loader {
+    /// Returns whether every clause is in.
+    pub(super) fn load(
+        &mut self,
+        cnf: &Cnf,
+        stop: &Stop,
+        mut add: impl FnMut(&[portfolio_encodings::Lit]),
+    ) -> bool {
+        const CLAUSES_BETWEEN_POLLS: usize = 256;
+        while self.loaded < cnf.clause_count() {
+            if self.loaded.is_multiple_of(CLAUSES_BETWEEN_POLLS) && stop.is_due() {
+                return false;
+            }
+            add(cnf.clause(self.loaded));
+            self.loaded += 1;
+        }
+        true
+    }
+}
