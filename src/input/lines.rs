@@ -1,0 +1,120 @@
+//! Numbered lines, whatever their endings.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+
+use super::Label;
+
+const BUFFER_BYTES: usize = 64 << 10;
+const LONGEST_LINE: usize = 256 << 20;
+
+/// A cursor on the lines of a text. A line ends in LF, CRLF or CR.
+pub(crate) struct Lines {
+    source: Arc<str>,
+    reader: BufReader<Box<dyn Read + Send>>,
+    line: Vec<u8>,
+    number: usize,
+    /// The last line ended in CR. Looking for its LF at once could block on a pipe.
+    after_return: bool,
+    is_held: bool,
+}
+
+impl Lines {
+    pub(crate) fn new(source: Arc<str>, text: impl Read + Send + 'static) -> Self {
+        let reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as Box<dyn Read + Send>);
+        Self { source, reader, line: Vec::new(), number: 0, after_return: false, is_held: false }
+    }
+
+    /// The current line, without its ending.
+    pub(crate) fn line(&self) -> &[u8] {
+        &self.line
+    }
+
+    /// Names the current line or, before the first, that one.
+    pub(crate) fn label(&self) -> Label {
+        Label::at_line(&self.source, self.number.max(1))
+    }
+
+    /// Makes the next advance stay on the current line.
+    pub(crate) fn hold(&mut self) {
+        self.is_held = true;
+    }
+
+    /// Moves to the next line that is not blank, and holds it.
+    pub(crate) fn peek_text(&mut self) -> io::Result<bool> {
+        self.is_held = self.advance_to_text()?;
+        Ok(self.is_held)
+    }
+
+    /// Moves to the next line that is not blank. Returns false at the end.
+    pub(crate) fn advance_to_text(&mut self) -> io::Result<bool> {
+        while self.advance()? {
+            if !self.line.trim_ascii_start().is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Moves to the next line. Returns false at the end.
+    pub(crate) fn advance(&mut self) -> io::Result<bool> {
+        if std::mem::take(&mut self.is_held) {
+            return Ok(true);
+        }
+        self.line.clear();
+        self.number += 1;
+        loop {
+            let available = match self.reader.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                available => available?,
+            };
+            if available.is_empty() {
+                self.number -= usize::from(self.line.is_empty());
+                return Ok(!self.line.is_empty());
+            }
+            if std::mem::take(&mut self.after_return) && available[0] == b'\n' {
+                self.reader.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', available);
+            let taken = end.unwrap_or(available.len());
+            if self.line.len() + taken > LONGEST_LINE {
+                let limit = LONGEST_LINE >> 20;
+                return Err(io::Error::other(format!("the line is longer than {limit} MiB")));
+            }
+            self.line.extend_from_slice(&available[..taken]);
+            self.after_return = available.get(taken) == Some(&b'\r');
+            self.reader.consume(taken + usize::from(end.is_some()));
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+/// UTF-8 where the bytes are that, and otherwise Latin-1.
+pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let latin_1 = |_| bytes.iter().copied().map(char::from).collect();
+    std::str::from_utf8(bytes).map_or_else(latin_1, Cow::Borrowed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_ending_counts_once_even_when_split_between_reads() {
+        let mut lines = Lines::new("-".into(), b"a\r".chain(&b"\nb\r\rc\n\n d"[..]));
+        let mut found = Vec::new();
+        while lines.advance_to_text().unwrap() {
+            found.push(format!("{}={}", lines.label().line, text(lines.line())));
+        }
+        assert_eq!(found, ["1=a", "2=b", "4=c", "6= d"]);
+    }
+
+    #[test]
+    fn bytes_that_are_not_utf_8_are_latin_1() {
+        assert_eq!([text(b"caf\xe9"), text("café".as_bytes())], ["café"; 2]);
+    }
+}

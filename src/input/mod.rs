@@ -1,0 +1,31 @@
+//! From paths to lines of text and fields of tables. Knows no puzzle.
+
+mod lines;
+mod source;
+mod table;
+
+pub(crate) use lines::{Lines, text};
+pub(crate) use source::{Source, stdin_is_redirected};
+pub(crate) use table::{DELIMITERS, Splitter, whole_number};
+
+use std::sync::Arc;
+
+/// Where an instance came from. `id` and `source` are unique together.
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub(crate) id: String,
+    pub(crate) source: Arc<str>,
+    pub(crate) line: usize,
+}
+
+impl Label {
+    /// For an instance with no id of its own.
+    pub(crate) fn at_line(source: &Arc<str>, line: usize) -> Self {
+        Self { id: line.to_string(), source: Arc::clone(source), line }
+    }
+
+    /// `file:line: cause`, as editors and compilers write it.
+    pub(crate) fn blame(&self, cause: impl std::fmt::Display) -> String {
+        format!("{}:{}: {cause}", self.source, self.line)
+    }
+}

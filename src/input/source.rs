@@ -1,0 +1,86 @@
+//! The files behind the PATH arguments, opened as text.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+use rustix::fs::FileType;
+use walkdir::{DirEntry, WalkDir};
+
+use super::Lines;
+
+/// No text starts with this control character.
+const GZIP_FIRST_BYTE: u8 = 0x1f;
+
+/// A file, or standard input.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    path: PathBuf,
+    /// It was found in a folder, where files that hold no puzzle are to be expected.
+    pub(crate) is_incidental: bool,
+}
+
+impl Source {
+    /// `-` is standard input.
+    pub(crate) fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), is_incidental: false }
+    }
+
+    /// Each path once, in order. A folder stands for its files by name, less the hidden ones.
+    pub(crate) fn expand(paths: &[PathBuf]) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        let sources = paths.iter().map(Self::new).flat_map(|source| {
+            if source.file().is_some_and(Path::is_dir) { source.contents() } else { vec![source] }
+        });
+        sources.filter(|source| seen.insert(source.path.clone())).collect()
+    }
+
+    fn contents(&self) -> Vec<Self> {
+        let is_shown = |entry: &DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let entries =
+            WalkDir::new(&self.path).sort_by_file_name().into_iter().filter_entry(is_shown);
+        let source = |entry: Result<DirEntry, walkdir::Error>| match entry {
+            Ok(entry) if !entry.path().is_file() => None,
+            Ok(entry) => Some(Self { path: entry.into_path(), is_incidental: true }),
+            // Opening it fails again, and is reported then.
+            Err(error) => error.path().map(Self::new),
+        };
+        entries.filter_map(source).collect()
+    }
+
+    /// The path, unless this is standard input.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        (self.path != Path::new("-")).then_some(&self.path)
+    }
+
+    pub(crate) fn name(&self) -> Arc<str> {
+        self.path.to_string_lossy().into()
+    }
+
+    /// Undoes gzip and UTF-16, and drops a byte-order mark.
+    pub(crate) fn open(&self) -> io::Result<Lines> {
+        let raw: Box<dyn Read + Send> = match self.file() {
+            Some(path) => Box::new(File::open(path)?),
+            None => Box::new(io::stdin()),
+        };
+        let mut raw = BufReader::new(raw);
+        let bytes: Box<dyn Read + Send> = match raw.fill_buf()?.first() {
+            Some(&GZIP_FIRST_BYTE) => Box::new(MultiGzDecoder::new(raw)),
+            _ => Box::new(raw),
+        };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Ok(Lines::new(self.name(), text))
+    }
+}
+
+/// Whether standard input is a pipe or a file, as opposed to a terminal or `/dev/null`.
+pub(crate) fn stdin_is_redirected() -> bool {
+    let kind = rustix::fs::fstat(io::stdin()).map(|status| FileType::from_raw_mode(status.st_mode));
+    matches!(kind, Ok(FileType::Fifo | FileType::RegularFile | FileType::Socket))
+}

@@ -1,0 +1,152 @@
+//! A rectangle of live and dead cells, a bit each.
+
+use std::fmt;
+
+const WORD: usize = u64::BITS as usize;
+
+/// A rectangle of live and dead cells.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Board {
+    height: usize,
+    width: usize,
+    /// Spare bits are 0.
+    words: Vec<u64>,
+}
+
+impl Board {
+    /// A board with no live cell.
+    pub fn blank(height: usize, width: usize) -> Self {
+        Self { height, width, words: vec![0; height * width.div_ceil(WORD)] }
+    }
+
+    /// Asks `is_alive` for each row and column, row by row.
+    pub fn from_fn(
+        height: usize,
+        width: usize,
+        mut is_alive: impl FnMut(usize, usize) -> bool,
+    ) -> Self {
+        let mut words = Vec::with_capacity(height * width.div_ceil(WORD));
+        for row in 0..height {
+            for first in (0..width).step_by(WORD) {
+                let bits = 0..(width - first).min(WORD);
+                words.push(bits.fold(0, |word, k| word | u64::from(is_alive(row, first + k)) << k));
+            }
+        }
+        Self { height, width, words }
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of live cells.
+    pub fn population(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Whether a cell is alive. Those beyond the edge are not.
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> bool {
+        row < self.height && column < self.width && self.bits(row, column, 1) == 1
+    }
+
+    pub(crate) fn size(&self) -> (usize, usize) {
+        (self.height, self.width)
+    }
+
+    pub(crate) fn area(&self) -> usize {
+        self.height * self.width
+    }
+
+    /// Row by row. Each row starts a new word, its first cell in the lowest bit.
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = bool> {
+        let words = &self.words[row * self.stride()..][..self.stride()];
+        (0..self.width).map(move |column| words[column / WORD] >> (column % WORD) & 1 == 1)
+    }
+
+    /// The same cells from the top left corner on, cut off or padded with dead ones.
+    pub(crate) fn resized(&self, height: usize, width: usize) -> Self {
+        if self.size() == (height, width) {
+            return self.clone();
+        }
+        Self::from_fn(height, width, |row, column| self.get(row, column))
+    }
+
+    /// From 1 to 64 cells of a row, all on the board, the first in the lowest bit.
+    #[inline]
+    pub(crate) fn bits(&self, row: usize, column: usize, count: usize) -> u64 {
+        let (index, shift) = (row * self.stride() + column / WORD, column % WORD);
+        let spill = if shift + count > WORD { self.words[index + 1] << (WORD - shift) } else { 0 };
+        (self.words[index] >> shift | spill) & low_bits(count)
+    }
+
+    /// Sets the cells that [`Board::bits`] would read.
+    #[inline]
+    pub(crate) fn set_bits(&mut self, row: usize, column: usize, count: usize, bits: u64) {
+        let changes = (self.bits(row, column, count) ^ bits) & low_bits(count);
+        let (index, shift) = (row * self.stride() + column / WORD, column % WORD);
+        self.words[index] ^= changes << shift;
+        if shift + count > WORD {
+            self.words[index + 1] ^= changes >> (WORD - shift);
+        }
+    }
+
+    /// The row and column of the live cell that has `rank` live cells before it.
+    #[inline]
+    pub(crate) fn nth_alive(&self, mut rank: usize) -> Option<(usize, usize)> {
+        for (index, &word) in self.words.iter().enumerate() {
+            if let Some(later) = rank.checked_sub(word.count_ones() as usize) {
+                rank = later;
+                continue;
+            }
+            let bit = (0..rank).fold(word, |rest, _| rest & (rest - 1)).trailing_zeros() as usize;
+            return Some((index / self.stride(), index % self.stride() * WORD + bit));
+        }
+        None
+    }
+
+    #[inline]
+    fn stride(&self) -> usize {
+        self.width.div_ceil(WORD)
+    }
+}
+
+/// A mask of the lowest 1 to 64 bits.
+#[inline]
+pub(crate) fn low_bits(count: usize) -> u64 {
+    u64::MAX >> (WORD - count)
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text =
+            |row| self.row(row).map(|alive| if alive { 'O' } else { '.' }).collect::<String>();
+        formatter.debug_list().entries((0..self.height).map(text)).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_of_bits_cross_word_boundaries() {
+        let mut board = Board::blank(2, 130);
+        board.set_bits(1, 60, 64, 1 | 1 << 4 | 1 << 63);
+        board.set_bits(1, 62, 2, u64::MAX);
+        let alive: Vec<_> = (0..6).map(|rank| board.nth_alive(rank)).collect();
+        let expected = [60, 62, 63, 64, 123].map(|column| Some((1, column)));
+        assert_eq!(alive, [&expected[..], &[None]].concat());
+        assert_eq!(board.bits(1, 61, 5), 0b01110);
+    }
+}

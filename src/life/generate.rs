@@ -1,0 +1,72 @@
+//! Instances made as in Kaggle's contests.
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Board, Boundary, Instance};
+
+const CONTEST_SIDE: usize = 25;
+const WARM_UP_STEPS: u32 = 5;
+
+/// After this many dead soups in a row, the board is taken to be too small for any to survive.
+const MOST_TRIES: usize = 100_000;
+
+/// A stream of solvable instances. Each is a soup of density 1% to 99%, run for 5 warm-up steps
+/// and then for delta more, and dropped if it has died.
+///
+/// The stream ends only where the size is too small for anything to live.
+#[derive(Clone, Debug)]
+pub struct Soups {
+    random: Xoshiro256PlusPlus,
+    size: (usize, usize),
+    delta: Option<u32>,
+    boundary: Boundary,
+}
+
+impl Soups {
+    /// The 2020 contest's boards: a 25x25 torus, with delta from 1 to 5.
+    pub fn new(seed: u64) -> Self {
+        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        Self { random, size: (CONTEST_SIDE, CONTEST_SIDE), delta: None, boundary: Boundary::Torus }
+    }
+
+    /// Boards of another size.
+    #[must_use]
+    pub fn with_size(self, height: usize, width: usize) -> Self {
+        Self { size: (height, width), ..self }
+    }
+
+    /// One delta for every board.
+    #[must_use]
+    pub fn with_delta(self, delta: u32) -> Self {
+        Self { delta: Some(delta), ..self }
+    }
+
+    /// Another boundary.
+    #[must_use]
+    pub fn with_boundary(self, boundary: Boundary) -> Self {
+        Self { boundary, ..self }
+    }
+
+    fn run(&self, board: &Board, steps: u32) -> Option<Board> {
+        Instance::new(board.clone(), steps, self.boundary).ok()?.run(board).ok()
+    }
+}
+
+impl Iterator for Soups {
+    type Item = Instance;
+
+    fn next(&mut self) -> Option<Instance> {
+        let (height, width) = self.size;
+        for _ in 0..MOST_TRIES {
+            let density: f32 = self.random.random_range(0.01..0.99);
+            let delta = self.delta.unwrap_or_else(|| self.random.random_range(1..=5));
+            let soup = Board::from_fn(height, width, |_, _| self.random.random::<f32>() < density);
+            let target = self.run(&self.run(&soup, WARM_UP_STEPS)?, delta)?;
+            if target.population() > 0 {
+                return Instance::new(target, delta, self.boundary).ok();
+            }
+        }
+        None
+    }
+}

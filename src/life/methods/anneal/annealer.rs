@@ -1,0 +1,178 @@
+//! One round: deal the lanes out, anneal their windows, and merge those back.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch};
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::kernel::{Kernel, Tiles};
+use super::plane::{Lanes, is_lane_set, lane_count};
+use super::tile::{Corner, Frame};
+use super::{Walker, frame, schedule};
+use crate::life::Instance;
+
+const QUANTILES: usize = 1024;
+
+/// What a board asks of a round.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    pub(crate) is_wanted: bool,
+    pub(crate) lateness: f64,
+}
+
+/// The annealer for one shape of tile, compiled for one SIMD level.
+pub(crate) trait Annealer {
+    /// Returns the flips tried over all lanes: none, if no wanted board has an error.
+    fn round(&mut self, walkers: &mut [Walker], efforts: &[Effort]) -> usize;
+}
+
+/// An annealer for boards like this one.
+pub(crate) fn annealer(
+    level: Level,
+    like: &Instance,
+    seed: u64,
+) -> Result<Box<dyn Annealer>, String> {
+    let frame = frame(like)?;
+    Ok(dispatch!(level, simd => if like.wraps() {
+        Box::new(Rounds::<_, false>::new(simd, frame, seed)) as Box<dyn Annealer>
+    } else {
+        Box::new(Rounds::<_, true>::new(simd, frame, seed))
+    }))
+}
+
+pub(super) fn lanes_at(level: Level) -> usize {
+    fn lanes<S: Simd>(_: S) -> usize {
+        lane_count::<S>()
+    }
+    dispatch!(level, simd => lanes(simd))
+}
+
+/// Every level that this processor can run, by name.
+pub(crate) fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    let levels = [
+        ("portable", Some(Level::fallback())),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("sse2", best.as_sse2().map(Simd::level)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("sse4.2", best.as_sse4_2().map(Simd::level)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("avx2", best.as_avx2().map(Simd::level)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("avx512", best.as_avx512().map(Simd::level)),
+        #[cfg(target_arch = "aarch64")]
+        ("neon", best.as_neon().map(Simd::level)),
+    ];
+    levels.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+}
+
+struct Rounds<S: Simd, const BOUNDED: bool> {
+    simd: S,
+    frame: Frame,
+    kernel: Kernel<S, BOUNDED>,
+    tiles: Tiles,
+    /// For each lane, its walker and where its tile was cut.
+    deal: Vec<(usize, Corner)>,
+    /// The window's cells, in the order of this round's sweeps.
+    cells: Vec<(usize, usize)>,
+    temperatures: Vec<f32>,
+    /// Quantiles of the exponential distribution: times a temperature, Metropolis thresholds.
+    thresholds: Vec<f32>,
+    random: Xoshiro256PlusPlus,
+}
+
+impl<S: Simd, const BOUNDED: bool> Annealer for Rounds<S, BOUNDED> {
+    fn round(&mut self, walkers: &mut [Walker], efforts: &[Effort]) -> usize {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                self.deal_lanes(walkers, efforts);
+                if self.deal.is_empty() {
+                    return 0;
+                }
+                self.anneal_windows();
+                self.merge_windows(walkers, efforts);
+                self.deal.len() * self.temperatures.len() * self.cells.len()
+            },
+        )
+    }
+}
+
+impl<S: Simd, const BOUNDED: bool> Rounds<S, BOUNDED> {
+    fn new(simd: S, frame: Frame, seed: u64) -> Self {
+        let columns = |row| frame.columns.window.clone().map(move |column| (row, column));
+        let quantile = |k| -((k as f32 + 0.5) / QUANTILES as f32).ln();
+        Self {
+            simd,
+            kernel: Kernel::new(simd, &frame),
+            tiles: Tiles::new::<S>(&frame),
+            deal: Vec::new(),
+            cells: frame.rows.window.clone().flat_map(columns).collect(),
+            temperatures: schedule::window_temperatures(frame.delta),
+            thresholds: (0..QUANTILES).map(quantile).collect(),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            frame,
+        }
+    }
+
+    /// Lays the boards' errors end to end, and gives a lane to evenly spaced ones.
+    #[inline(always)]
+    fn deal_lanes(&mut self, walkers: &[Walker], efforts: &[Effort]) {
+        let weight =
+            |(walker, effort): (&Walker, &Effort)| usize::from(effort.is_wanted) * walker.errors();
+        let total: usize = walkers.iter().zip(efforts).map(weight).sum();
+        self.deal.clear();
+        if total == 0 {
+            return;
+        }
+        let mut credit = self.random.random_range(0..total);
+        for (index, (walker, effort)) in walkers.iter().zip(efforts).enumerate() {
+            credit += weight((walker, effort)) * lane_count::<S>();
+            while credit >= total {
+                credit -= total;
+                let corner = walker.aim(&self.frame, &mut self.random);
+                walker.fill_lane(&self.frame, corner, &mut self.tiles, self.deal.len());
+                self.deal.push((index, corner));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn anneal_windows(&mut self) {
+        self.kernel.load(&self.tiles);
+        self.cells.shuffle(&mut self.random);
+        for (sweep, temperature) in self.temperatures.iter().enumerate() {
+            for &(row, column) in &self.cells {
+                // All lanes share each threshold, so two with the same tile would stay the same.
+                // Half of them, at random, sit out each flip of the first sweep.
+                let mut lanes = Lanes::<S>::splat(self.simd, u64::MAX);
+                if sweep == 0 {
+                    self.random.fill(lanes.as_mut_slice());
+                }
+                let threshold = self.thresholds[self.random.next_u64() as usize % QUANTILES];
+                self.kernel.try_flip(row, column, lanes, (temperature * threshold) as usize);
+            }
+        }
+        self.kernel.store(self.frame.rows.window.clone(), &mut self.tiles);
+    }
+
+    #[inline(always)]
+    fn merge_windows(&mut self, walkers: &mut [Walker], efforts: &[Effort]) {
+        let threshold = f64::from(self.thresholds[self.random.random_range(0..QUANTILES)]);
+        let temperature = schedule::board_temperature(self.frame.delta);
+        let tolerances: Vec<usize> = efforts
+            .iter()
+            .map(|effort| (temperature(effort.lateness) * threshold) as usize)
+            .collect();
+        // Most windows come out worse, and here those are dropped for all lanes at once.
+        let spoiled = self.kernel.spoiled_lanes(tolerances.iter().copied().max().unwrap_or(0));
+        let tiles = self.tiles.starts.chunks_exact(self.frame.rows.length);
+        for (lane, (&(index, corner), tile)) in self.deal.iter().zip(tiles).enumerate() {
+            if !is_lane_set::<S>(spoiled, lane) {
+                walkers[index].merge(&self.frame, corner, tile, tolerances[index]);
+            }
+        }
+        walkers.iter_mut().for_each(Walker::note_record);
+    }
+}

@@ -1,0 +1,19 @@
+//! Where results go. Knows no puzzle.
+
+mod destination;
+mod field;
+
+pub(crate) use destination::{Destination, stdout_reader_is_gone};
+pub(crate) use field::{csv_field, defused, printable};
+
+/// A layout of results. Each name is also the file extension that selects it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// One record a line
+    #[value(alias = "json", alias = "ndjson")]
+    Jsonl,
+    /// A Kaggle submission
+    Csv,
+    /// Run-length encoded patterns, as Golly reads them
+    Rle,
+}

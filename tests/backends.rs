@@ -1,0 +1,109 @@
+//! One suite, run on each SAT back end alone.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use portfolio::life::{self, Board, Boundary, Instance, Soups};
+use portfolio::race::{Options, Outcome, Race, Status};
+use portfolio::sat::SplrCommand;
+
+fn race(backend: &str, options: Options, instances: &[Instance]) -> Vec<Outcome<Board>> {
+    let splr = SplrCommand::new(env!("CARGO_BIN_EXE_portfolio"), ["splr-child"]);
+    let methods = life::methods(Some(splr)).into_iter().filter(|m| m.profile().name == backend);
+    let outcomes = Race::new(methods, options).solve(instances.to_vec()).unwrap();
+    assert_eq!(outcomes.len(), instances.len());
+    outcomes
+}
+
+fn solves_sparse_boards(backend: &str) {
+    let sparse = |board: &Instance| board.target().population() <= 30;
+    let boards: Vec<Instance> = [Boundary::Torus, Boundary::Dead]
+        .into_iter()
+        .flat_map(|edge| Soups::new(1).with_delta(1).with_boundary(edge).filter(sparse).take(2))
+        .collect();
+    for (board, outcome) in boards.iter().zip(race(backend, Options::default(), &boards)) {
+        assert_eq!((outcome.status, outcome.method), (Status::Solved, Some(backend)));
+        assert_eq!(&board.run(outcome.best.unwrap().answer()).unwrap(), board.target());
+    }
+}
+
+fn counts_what_brute_force_counts(backend: &str) {
+    let (mut instances, mut counts) = (Vec::new(), Vec::new());
+    for (height, width, delta, boundary) in [
+        (1, 1, 1, Boundary::Dead),
+        (1, 4, 1, Boundary::Torus),
+        (2, 3, 2, Boundary::Torus),
+        (3, 4, 1, Boundary::Torus),
+        (3, 4, 2, Boundary::Dead),
+        (4, 3, 3, Boundary::Dead),
+    ] {
+        let board =
+            |bits: u32| Board::from_fn(height, width, |r, c| bits >> (r * width + c) & 1 == 1);
+        let instance = |target| Instance::new(target, delta, boundary).unwrap();
+        let starts = (0..1 << (height * width)).map(board);
+        let mut ancestors: HashMap<Board, u64> = HashMap::new();
+        for start in starts.clone() {
+            *ancestors.entry(instance(board(0)).run(&start).unwrap()).or_default() += 1;
+        }
+        let count = |target: &Board| ancestors.get(target).copied().unwrap_or(0);
+        let orphans = starts.clone().filter(|target| count(target) == 0).step_by(397).take(3);
+        let others = starts.filter(|target| (1..12).contains(&count(target))).step_by(7).take(3);
+        for target in orphans.chain(others) {
+            counts.push(count(&target));
+            instances.push(instance(target));
+        }
+    }
+    assert!(counts.contains(&0) && counts.iter().any(|&count| count > 2));
+
+    let mut options = Options::default();
+    options.solutions = u64::MAX.try_into().unwrap();
+    for (outcome, count) in race(backend, options, &instances).iter().zip(counts) {
+        let status = if count == 0 { Status::Unsolvable } else { Status::Solved };
+        assert_eq!((outcome.status, outcome.solutions, outcome.exhausted), (status, count, true));
+    }
+}
+
+fn heeds_the_mask(backend: &str) {
+    let full = Instance::new(Board::from_fn(3, 3, |_, _| true), 1, Boundary::Dead).unwrap();
+    let centre = full.clone().with_mask(Board::from_fn(3, 3, |r, c| (r, c) == (1, 1))).unwrap();
+    let statuses = race(backend, Options::default(), &[full, centre]).into_iter().map(|o| o.status);
+    assert_eq!(statuses.collect::<Vec<_>>(), [Status::Unsolvable, Status::Solved]);
+}
+
+/// The limits fall while it encodes, while it loads and while it searches.
+fn running_out_of_time_is_no_verdict(backend: &str) {
+    let dense =
+        Soups::new(2).with_delta(5).find(|board| board.target().population() > 150).unwrap();
+    for milliseconds in [1, 60, 1500] {
+        let mut options = Options::default();
+        options.instance_time_limit = Some(Duration::from_millis(milliseconds));
+        assert_eq!(race(backend, options, std::slice::from_ref(&dense))[0].status, Status::Unknown);
+    }
+}
+
+macro_rules! suite {
+    ($backend:ident) => {
+        suite!($backend: solves_sparse_boards counts_what_brute_force_counts heeds_the_mask running_out_of_time_is_no_verdict);
+    };
+    ($backend:ident: $($test:ident)*) => {
+        mod $backend {
+            $(#[test]
+            fn $test() {
+                super::$test(stringify!($backend));
+            })*
+        }
+    };
+}
+
+suite!(cadical);
+suite!(splr);
+#[cfg(has_z3)]
+suite!(z3);
+
+#[test]
+fn splr_is_unavailable_without_a_command() {
+    let methods = life::methods(None);
+    let splr = methods.iter().find(|method| method.profile().name == "splr").unwrap();
+    assert!(splr.unavailable().unwrap().contains("child process"));
+}
