@@ -1,0 +1,33 @@
+//! Flips a second for each delta and SIMD level: whole rounds on one thread, so aiming, moving
+//! tiles and merging are all included. Criterion reports a flip as an element.
+
+use std::time::Duration;
+
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_main};
+use portfolio::life::{Instance, Soups};
+use portfolio::probes::anneal_rounds;
+
+/// Enough dense boards that some are still unsolved when the measurement ends.
+const BOARDS: usize = 256;
+const FEWEST_ALIVE: usize = 150;
+
+fn flips() {
+    let mut criterion = Criterion::default().configure_from_args();
+    let mut group = criterion.benchmark_group("flips");
+    group.sampling_mode(SamplingMode::Flat).sample_size(20);
+    group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
+    for delta in 1..=8 {
+        let is_dense = |board: &Instance| board.target().population() >= FEWEST_ALIVE;
+        let boards: Vec<Instance> =
+            Soups::new(1).with_delta(delta).filter(is_dense).take(BOARDS).collect();
+        for (level, mut round) in anneal_rounds(&boards) {
+            group.throughput(Throughput::Elements(round() as u64));
+            group.bench_function(BenchmarkId::new(level, format!("delta-{delta}")), |bencher| {
+                bencher.iter(|| assert!(round() > 0, "every board was solved: use more"));
+            });
+        }
+    }
+    group.finish();
+}
+
+criterion_main!(flips);

@@ -1,0 +1,95 @@
+//! The command line: flags in, one library call, output out.
+
+mod exit;
+mod generate;
+mod inputs;
+mod messages;
+mod methods;
+mod results;
+mod signals;
+mod solve;
+mod summary;
+mod values;
+mod verify;
+
+use std::io;
+use std::time::Instant;
+
+use clap::{Parser, Subcommand};
+
+use crate::sat::{SplrCommand, serve_splr};
+use exit::Exit;
+use messages::Messages;
+
+const SPLR_SUBCOMMAND: &str = "splr-child";
+
+const EXAMPLES: &str = "\
+Examples:
+  portfolio solve --time-limit 60
+  portfolio generate life --count 100 --seed 1 > boards.csv
+  portfolio solve boards.csv --time-limit 10 -o submission.csv
+  portfolio verify boards.csv --answers submission.csv";
+
+/// Races complete and stochastic methods on reverse Game of Life, and keeps the best verified
+/// answer for each board.
+#[derive(Parser)]
+#[command(name = "portfolio", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print only errors and warnings on standard error
+    #[arg(short, long, global = true, display_order = 100)]
+    quiet: bool,
+    /// Also print the settings, and a line for each result
+    #[arg(short, long, global = true, display_order = 100, conflicts_with = "quiet")]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Race methods on every instance and keep the best verified answer of each
+    Solve(solve::Flags),
+    /// Re-check answers and print the score
+    Verify(verify::Flags),
+    /// Make instances
+    Generate(generate::Flags),
+    /// List the methods, and say whether each is available
+    Methods(methods::Flags),
+    #[command(name = SPLR_SUBCOMMAND, hide = true)]
+    SplrChild,
+}
+
+/// Runs the command that the process's arguments name, and ends the process.
+pub fn main() -> ! {
+    let began = Instant::now();
+    let Cli { command, quiet, verbose } = Cli::parse();
+    let messages = Messages::new(quiet, verbose);
+    let run = std::panic::AssertUnwindSafe(|| match command {
+        Command::Solve(flags) => solve::run(&flags, began, &messages),
+        Command::Verify(flags) => verify::run(&flags, &messages),
+        Command::Generate(flags) => generate::run(&flags, &messages),
+        Command::Methods(flags) => methods::run(&flags),
+        Command::SplrChild => serve_splr().map(|()| Exit::Done).map_err(Into::into),
+    });
+    let exit = match std::panic::catch_unwind(run) {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(error)) if error.downcast_ref().is_some_and(is_closed_pipe) => Exit::Done,
+        Ok(Err(error)) => {
+            messages.error(&error.to_string());
+            Exit::BadInput
+        }
+        Err(_) => Exit::InternalFault,
+    };
+    exit.now()
+}
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+fn splr_command() -> Option<SplrCommand> {
+    // On Linux this still starts the same program after its file has been rebuilt or replaced.
+    let running = std::path::Path::new("/proc/self/exe");
+    let program = if running.exists() { running.into() } else { std::env::current_exe().ok()? };
+    Some(SplrCommand::new(program, [SPLR_SUBCOMMAND]))
+}

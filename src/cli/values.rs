@@ -1,0 +1,78 @@
+//! The values that flags take.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use crate::life::{Board, Boundary, Instance};
+
+const MOST_THREADS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum ProblemName {
+    /// Reverse Game of Life
+    Life,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum BoundaryName {
+    /// The edges wrap
+    Torus,
+    /// Cells beyond the edge are always dead
+    Dead,
+}
+
+impl From<BoundaryName> for Boundary {
+    fn from(name: BoundaryName) -> Self {
+        match name {
+            BoundaryName::Torus => Self::Torus,
+            BoundaryName::Dead => Self::Dead,
+        }
+    }
+}
+
+pub(super) fn duration(text: &str) -> Result<Duration, String> {
+    let duration = match text.parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    (duration.filter(|duration| !duration.is_zero()))
+        .ok_or_else(|| "expected a time above 0, such as 60, 0.5, 90s, 10m, 2h or 2d".into())
+}
+
+pub(super) fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    (text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MOST_THREADS))
+        .ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
+}
+
+pub(super) fn solutions(text: &str) -> Result<NonZeroU64, String> {
+    match text {
+        "all" => Ok(NonZeroU64::MAX),
+        _ => text.parse().map_err(|_| "expected a number above 0, or \"all\"".into()),
+    }
+}
+
+pub(super) fn delta(text: &str) -> Result<u32, String> {
+    let delta = text.parse().map_err(|_| "expected a whole number of steps")?;
+    let trial = Instance::new(Board::blank(1, 1), delta, Boundary::Dead);
+    trial.map(|_| delta).map_err(|cause| cause.to_string())
+}
+
+/// The seed given or else a random one, short enough to type again.
+pub(super) fn seed_or_random(seed: Option<u64>) -> u64 {
+    seed.unwrap_or_else(|| rand::random::<u32>().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_seconds_unless_they_have_a_unit() {
+        let seconds =
+            ["60", "0.5", "90s", "10m", "1.5h", "2d"].map(|t| duration(t).unwrap().as_secs_f64());
+        assert_eq!(seconds, [60.0, 0.5, 90.0, 600.0, 5400.0, 172_800.0]);
+        assert!(["0", "-1", "nan", "inf", "soon", ""].iter().all(|text| duration(text).is_err()));
+    }
+}

@@ -1,0 +1,5 @@
+//! The `portfolio` command.
+
+fn main() -> ! {
+    portfolio::cli::main()
+}

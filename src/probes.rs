@@ -1,0 +1,28 @@
+//! Handles on single engines, for the benchmarks.
+
+use portfolio_encodings::life::Style;
+
+use crate::life::Instance;
+use crate::life::methods::anneal::{Effort, Walker, annealer, levels};
+use crate::life::methods::sat::encode;
+use crate::race::Stop;
+use crate::sat::{Backend, Verdict};
+
+/// For each SIMD level that can run here and anneal these boards: its name, and a function that
+/// runs one round on them and returns the flips tried.
+pub fn anneal_rounds(boards: &[Instance]) -> Vec<(&'static str, impl FnMut() -> usize + use<>)> {
+    let rounds = levels().into_iter().filter_map(|(name, level)| {
+        let mut annealer = annealer(level, boards.first()?, 0).ok()?;
+        let mut walkers: Vec<Walker> = boards.iter().map(|b| Walker::new(b, b.target())).collect();
+        let efforts = vec![Effort { is_wanted: true, lateness: 0.5 }; boards.len()];
+        Some((name, move || annealer.round(&mut walkers, &efforts)))
+    });
+    rounds.collect()
+}
+
+/// Encodes the board and runs CaDiCaL on it. Returns the clauses, and whether it finished.
+pub fn cadical_on(board: &Instance, style: Style, stop: &Stop) -> (usize, bool) {
+    let cnf = encode(board, style).cnf;
+    let verdict = Backend::Cadical.solver(0).and_then(|mut solver| solver.solve(&cnf, stop));
+    (cnf.clause_count(), verdict.is_ok_and(|verdict| verdict != Verdict::Stopped))
+}

@@ -1,0 +1,114 @@
+//! What each command does on good input, and how it refuses bad usage.
+
+use serde_json::json;
+
+use crate::harness::*;
+
+#[test]
+fn a_record_has_the_documented_fields() {
+    let folder = Folder::with("in.csv", two_boards());
+    let mut record =
+        folder.run("solve in.csv --json --methods trivial").exits(0).records().remove(1);
+    assert!(record["seconds"].take().is_f64());
+    let block = json!([
+        [0, 0, 0, 0, 0],
+        [0, 1, 1, 0, 0],
+        [0, 1, 1, 0, 0],
+        [0, 0, 0, 0, 0],
+        [0, 0, 0, 0, 0]
+    ]);
+    let expected = json!({
+        "id": "b", "source": "in.csv", "problem": "life", "status": "solved", "method": "trivial",
+        "seconds": null, "errors": 0, "answer": block, "delta": 2, "boundary": "torus", "rule": "B3/S23",
+    });
+    assert_eq!(record, expected);
+}
+
+#[test]
+fn generated_boards_pipe_into_solve() {
+    let folder = Folder::new();
+    let boards = folder.run("generate life --count 5 --seed 1 --delta 1 --size 12").exits(0).stdout;
+    let solved =
+        folder.pipe(boards, "solve --json --seed 77").exits(0).says("seed 77").says("5 solved");
+    assert_eq!(solved.field("id"), json!(["0", "1", "2", "3", "4"]));
+    assert_eq!(solved.field("source"), json!(vec!["-"; 5]));
+}
+
+#[test]
+fn generate_follows_the_contest_and_its_seed() {
+    let generate = |seed| {
+        Folder::new().run(&format!("generate life --count 200 --seed {seed}")).exits(0).stdout
+    };
+    let boards = generate(1);
+    assert!(boards == generate(1) && boards != generate(2));
+    let rows: Vec<Vec<&str>> = boards.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!(
+        (rows.len(), &rows[0][..3], rows[0][626]),
+        (201, &["id", "delta", "stop_0"][..], "stop_624")
+    );
+    assert!(rows[1..].iter().all(|row| row.len() == 627 && row[2..].contains(&"1")));
+    let deltas: std::collections::BTreeSet<&str> = rows[1..].iter().map(|row| row[1]).collect();
+    assert_eq!(Vec::from_iter(deltas), ["1", "2", "3", "4", "5"]);
+}
+
+#[test]
+fn with_no_input_the_sample_is_raced() {
+    let run = Folder::new().run("solve --time-limit 60 --instance-time-limit 0.05 --json");
+    let records = run.exits(0).says("built-in sample").records();
+    assert!(records.len() == 20 && records.iter().all(|record| record["answer"].is_array()));
+}
+
+#[test]
+fn an_unsolvable_board_still_gets_an_answer() {
+    let folder = Folder::with(
+        "full.csv",
+        format!("id,delta{}\n1,2{}\n", names("stop.", 1), ",1".repeat(25)),
+    );
+    let record = folder.run("solve full.csv --json --methods cadical").exits(0).records().remove(0);
+    assert_eq!((&record["status"], &record["method"]), (&json!("unsolvable"), &json!("cadical")));
+    assert!(record["answer"].is_array() && record["errors"].as_u64() > Some(0));
+}
+
+#[test]
+fn solutions_are_counted_and_listed() {
+    // On a dead 2x2 board a block comes from itself and from each of the four corners missing.
+    let folder = Folder::with("in.csv", "id,delta,stop.1,stop.2,stop.3,stop.4\n1,1,1,1,1,1\n");
+    let all = folder.run("solve in.csv --json --solutions all --list").exits(0).records().remove(0);
+    assert_eq!((&all["solutions"], &all["exhausted"]), (&json!(5), &json!(true)));
+    assert_eq!(all["others"].as_array().unwrap().len(), 4);
+    let two = folder.run("solve in.csv --json --unique").exits(0).records().remove(0);
+    assert_eq!((&two["solutions"], &two["unique"]), (&json!(2), &json!(false)));
+}
+
+#[test]
+fn quiet_says_nothing_and_verbose_names_each_board() {
+    let folder = Folder::with("in.csv", two_boards());
+    assert_eq!(folder.run("solve in.csv --quiet").exits(0).stderr, "");
+    folder.run("solve in.csv --verbose").exits(0).says("board b, delta 2: solved (trivial");
+}
+
+#[test]
+fn methods_lists_each_with_its_availability() {
+    let listed = Folder::new().run("methods --json").exits(0);
+    assert_eq!(listed.field("name"), json!(["trivial", "anneal", "cadical", "splr", "z3"]));
+    assert_eq!(listed.field("complete"), json!([false, false, true, true, true]));
+    assert_eq!(listed.field("available"), json!([true, true, true, true, cfg!(has_z3)]));
+    assert_eq!(Folder::new().run("methods").stdout.contains("libz3-dev"), cfg!(not(has_z3)));
+}
+
+#[test]
+fn bad_usage_exits_2_with_the_cause() {
+    let folder = Folder::with("in.csv", two_boards());
+    for (arguments, cause) in [
+        ("solve in.csv --methods anneal,magic", "no method \"magic\""),
+        ("solve in.csv --time-limit -1", "a time above 0"),
+        ("solve in.csv --threads 0", "from 1 to"),
+        ("solve in.csv --delta 0", "delta is 0"),
+        ("solve in.csv --json --output-format csv", "both claim standard output"),
+        ("solve nowhere.csv", "nowhere.csv: No such file"),
+        ("verify - --answers -", "cannot both"),
+        ("generate life --size 2", "--size"),
+    ] {
+        assert_eq!(folder.run(arguments).exits(2).says(cause).stdout, "");
+    }
+}

@@ -1,0 +1,10 @@
+//! The command, run as a user runs it.
+#![expect(clippy::unwrap_used, clippy::print_stderr, reason = "tests fail and skip aloud")]
+
+mod commands;
+mod harness;
+mod outputs;
+mod processes;
+mod public_data;
+mod reading;
+mod verifying;

@@ -1,0 +1,97 @@
+//! Output files: refused early, replaced whole, and never the cause of a lost answer.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+use crate::harness::*;
+
+#[test]
+fn an_output_that_cannot_be_written_is_refused_before_the_search() {
+    let folder = Folder::with_hard_boards();
+    folder.write("taken.csv/file", "");
+    let boards = folder.read("hard.csv");
+    // With no time limit, a search on these boards would never end.
+    for (output, cause) in [
+        ("missing/out.csv", "cannot write missing/out.csv: No such file"),
+        ("taken.csv", "cannot write taken.csv: Is a directory"),
+        ("out.xyz", "--output-format"),
+        ("./hard.csv", "is an input"),
+    ] {
+        folder.run(&format!("solve hard.csv -o {output}")).exits(2).says(cause);
+    }
+    assert_eq!(
+        (folder.listing(), folder.read("hard.csv")),
+        (vec!["hard.csv".into(), "taken.csv".into()], boards)
+    );
+}
+
+#[test]
+fn an_old_file_is_replaced_whole_through_its_link_and_keeps_its_mode() {
+    let folder = Folder::with("in.csv", two_boards());
+    folder.write("real.csv", "old");
+    std::fs::set_permissions(folder.path("real.csv"), PermissionsExt::from_mode(0o640)).unwrap();
+    std::fs::hard_link(folder.path("real.csv"), folder.path("snapshot")).unwrap();
+    symlink("real.csv", folder.path("out.csv")).unwrap();
+
+    assert_eq!(folder.run("solve in.csv -o out.csv").exits(0).stdout, "");
+    assert!(
+        folder.read("real.csv").starts_with("id,start_0,") && folder.path("out.csv").is_symlink()
+    );
+    assert_eq!(folder.read("snapshot"), "old");
+    assert_eq!(folder.path("real.csv").metadata().unwrap().mode() & 0o777, 0o640);
+    assert_eq!(folder.listing(), ["in.csv", "out.csv", "real.csv", "snapshot"]);
+}
+
+#[test]
+fn a_run_with_no_answer_leaves_the_old_submission() {
+    let folder = Folder::with("out.csv", "old");
+    folder.write("junk", "junk");
+    folder.run("solve junk -o out.csv").exits(2);
+    assert_eq!((folder.read("out.csv"), folder.listing().len()), ("old".into(), 2));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn answers_that_meet_a_full_disk_are_rescued() {
+    let folder = Folder::with("in.csv", two_boards());
+    folder
+        .run("solve in.csv -o /dev/full --output-format csv")
+        .exits(2)
+        .says("No space left")
+        .says("portfolio-rescued-");
+    let rescued = folder.listing().remove(1);
+    folder.run(&format!("verify in.csv --answers {rescued}")).exits(0);
+}
+
+#[test]
+fn a_submission_takes_boards_of_one_layout() {
+    let folder = Folder::with("new.csv", two_boards());
+    folder.write("old.csv", format!("id,delta{}\n1,1{}\n", names("stop.", 1), cells(BLOCK)));
+    folder
+        .run("solve new.csv old.csv -o out.csv")
+        .exits(2)
+        .says("old.csv:2: the board is 5x5 in the layout of 2013");
+    assert_eq!(folder.read("out.csv").lines().count(), 3);
+}
+
+#[test]
+fn piped_results_are_rle() {
+    let folder = Folder::with("in.csv", two_boards());
+    let patterns = folder.run("solve in.csv").exits(0).stdout;
+    assert!(
+        patterns
+            .ends_with("#N b\n#C delta 2, errors 0\nx = 5, y = 5, rule = B3/S23:T5,5\n$b2o$b2o!\n")
+    );
+}
+
+#[test]
+fn awkward_ids_stay_text_and_still_verify() {
+    let ids = two_boards().replace("\na", "\n\"=1+2,\"\"x\"\"\"").replace("\nb", "\n\x1b[2Jb");
+    let folder = Folder::with("in.csv", ids);
+    for output in ["out.csv", "out.rle", "out.jsonl"] {
+        assert!(
+            !folder.run(&format!("solve in.csv -v -o {output}")).exits(0).stderr.contains('\x1b')
+        );
+        folder.run(&format!("verify in.csv --answers {output}")).exits(0);
+    }
+    assert!(folder.read("out.csv").contains("\n\"'=1+2,\"\"x\"\"\","));
+}

@@ -1,0 +1,66 @@
+//! `verify --answers`.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn submission(rows: &[(&str, &str)]) -> String {
+    let rows: String = rows.iter().map(|(id, start)| format!("{id}{}\n", cells(start))).collect();
+    format!("id{}\n{rows}", names("start_", 0))
+}
+
+#[test]
+fn every_layout_that_solve_writes_is_read_back() {
+    let folder = Folder::with("in.csv", two_boards());
+    for output in ["out.csv", "out.jsonl", "out.rle"] {
+        folder.run(&format!("solve in.csv --methods trivial -o {output}")).exits(0);
+        let score =
+            folder.run(&format!("verify in.csv --answers {output} --json")).exits(0).records();
+        let expected = json!({"boards": 2, "exact": 1, "errors": 3, "cells": 50, "mean_error": 0.06, "failed": 0});
+        assert_eq!(score, [expected]);
+    }
+}
+
+#[test]
+fn an_inexact_answer_is_scored_whatever_the_order() {
+    let folder = Folder::with("in.csv", two_boards());
+    let run = folder.pipe(submission(&[("b", BLOCK), ("a", BLINKER)]), "verify in.csv --answers -");
+    let table = "delta  boards  exact  mean error\n\
+                 1           1      0     0.16000\n\
+                 2           1      1     0.00000\n\
+                 all         2      1     0.08000\n";
+    assert_eq!(run.exits(0).stdout, table);
+}
+
+#[test]
+fn a_missing_or_broken_answer_exits_1_and_an_unreadable_file_2() {
+    let folder = Folder::with("in.csv", two_boards());
+    let verify = |answers: String| folder.pipe(answers, "verify in.csv --answers -");
+    verify(submission(&[("a", UPRIGHT)])).exits(1).says("in.csv:3: board b has no answer");
+    verify(submission(&[("a", UPRIGHT), ("b", "OO")]))
+        .exits(1)
+        .says("-:3: board b: the row has 3 fields");
+    verify("prose".into()).exits(2).says("-:1: expected records");
+}
+
+#[test]
+fn a_misreported_record_exits_1() {
+    let folder = Folder::with("in.csv", two_boards());
+    let honest = folder.run("solve in.csv --methods trivial --json").exits(0).records();
+    for (board, field, value, cause) in [
+        (0, "errors", json!(0), "reports 0 errors and has 3"),
+        (0, "status", json!("solved"), "status does not fit"),
+        (1, "status", json!("unsolvable"), "status does not fit"),
+        (1, "delta", json!(3), "it is for delta 3"),
+        (1, "answer", json!([[1]]), "the answer has 1 rows"),
+        (1, "answer", json!([[2]]), "not a rectangle of 0s and 1s"),
+        (1, "answer", Value::Null, "has no answer"),
+        (1, "others", json!([honest[0]["answer"]]), "not exact"),
+        (1, "others", json!([honest[1]["answer"]]), "twice"),
+    ] {
+        let mut records = honest.clone();
+        records[board][field] = value;
+        let answers = format!("{}\n{}\n", records[0], records[1]);
+        folder.pipe(answers, "verify in.csv --answers -").exits(1).says(cause);
+    }
+}
