@@ -3,7 +3,7 @@
 use portfolio_encodings::life::Style;
 
 use crate::life::Instance;
-use crate::life::methods::anneal::{Effort, Walker, annealer, levels};
+use crate::life::methods::anneal::{Walker, annealer, levels};
 use crate::life::methods::sat::encode;
 use crate::race::Stop;
 use crate::sat::{Backend, Verdict};
@@ -14,8 +14,8 @@ pub fn anneal_rounds(boards: &[Instance]) -> Vec<(&'static str, impl FnMut() -> 
     let rounds = levels().into_iter().filter_map(|(name, level)| {
         let mut annealer = annealer(level, boards.first()?, 0).ok()?;
         let mut walkers: Vec<Walker> = boards.iter().map(|b| Walker::new(b, b.target())).collect();
-        let efforts = vec![Effort { is_wanted: true, lateness: 0.5 }; boards.len()];
-        Some((name, move || annealer.round(&mut walkers, &efforts)))
+        let heats = vec![Some(0.5); boards.len()];
+        Some((name, move || annealer.round(&mut walkers, &heats)))
     });
     rounds.collect()
 }

@@ -108,7 +108,7 @@ fn sample() -> Lines {
     const BOARDS_A_DELTA: usize = 4;
     let boards = (1..=5).flat_map(|delta| {
         let soups = Soups::new(delta.into()).with_delta(delta);
-        let most_alive = 100 / delta as usize;
+        let most_alive = [150, 40, 24, 18, 14][delta as usize - 1];
         soups.filter(move |board| board.target().population() <= most_alive).take(BOARDS_A_DELTA)
     });
     let mut text = Vec::new();

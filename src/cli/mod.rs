@@ -33,7 +33,7 @@ Examples:
 /// Races complete and stochastic methods on reverse Game of Life, and keeps the best verified
 /// answer for each board.
 #[derive(Parser)]
-#[command(name = "portfolio", version, after_help = EXAMPLES)]
+#[command(name = "portfolio", bin_name = "portfolio", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

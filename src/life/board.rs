@@ -82,6 +82,15 @@ impl Board {
         Self::from_fn(height, width, |row, column| self.get(row, column))
     }
 
+    /// Applies a bitwise operation to the cells of this board and another of the same size.
+    pub(crate) fn combined(mut self, other: &Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        self.words
+            .iter_mut()
+            .zip(&other.words)
+            .for_each(|(word, &other)| *word = operation(*word, other));
+        self
+    }
+
     /// From 1 to 64 cells of a row, all on the board, the first in the lowest bit.
     #[inline]
     pub(crate) fn bits(&self, row: usize, column: usize, count: usize) -> u64 {

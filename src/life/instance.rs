@@ -101,8 +101,8 @@ impl Instance {
         self.boundary == Boundary::Torus
     }
 
-    pub(crate) fn is_masked(&self) -> bool {
-        self.mask.is_some()
+    pub(crate) fn mask(&self) -> Option<&Board> {
+        self.mask.as_ref()
     }
 
     /// The region of each generation, from the start's to the target's.

@@ -1,5 +1,7 @@
 //! The verifier: the rule applied cell by cell. No method or encoding uses any of this.
 
+use std::ops::{BitAnd, BitXor};
+
 use super::instance::Region;
 use super::{Board, Instance, Rule};
 
@@ -33,10 +35,11 @@ impl Instance {
     /// # Errors
     /// If `start` has the wrong size.
     pub fn wrong_cells(&self, start: &Board) -> Result<Board, String> {
-        let result = self.run(start)?;
-        Ok(Board::from_fn(result.height(), result.width(), |row, column| {
-            self.required(row, column) == Some(!result.get(row, column))
-        }))
+        let differences = self.run(start)?.combined(self.target(), BitXor::bitxor);
+        Ok(self
+            .mask()
+            .into_iter()
+            .fold(differences, |wrong, mask| wrong.combined(mask, BitAnd::bitand)))
     }
 }
 
@@ -50,34 +53,44 @@ impl Generation {
     fn child(&self, region: Region, rule: Rule, wraps: bool) -> Self {
         let stride = region.width + 2;
         let around = self.with_border(region, wraps);
+        // With the rows end to end, each neighbour lies at a fixed distance. The counts that
+        // straddle two rows mean nothing, and are skipped below.
+        let length = region.height * stride - 2;
+        let mut neighbours = vec![0; length];
+        for offset in [0, 1, 2, stride, stride + 2, 2 * stride, 2 * stride + 1, 2 * stride + 2] {
+            neighbours.iter_mut().zip(&around[offset..]).for_each(|(count, cell)| *count += cell);
+        }
+        let fates = [false, true]
+            .map(|alive| -> [u8; 9] { std::array::from_fn(|n| rule.lives(alive, n as u8).into()) });
         let mut cells = Vec::with_capacity(region.height * region.width);
-        for row in 0..region.height {
-            let [above, here, below] = [0, 1, 2].map(|k| &around[(row + k) * stride..][..stride]);
-            cells.extend((1..stride - 1).map(|x| {
-                let column = |x: usize| above[x] + here[x] + below[x];
-                let neighbours = column(x - 1) + above[x] + below[x] + column(x + 1);
-                u8::from(rule.lives(here[x] == 1, neighbours))
-            }));
+        for (counts, row) in neighbours.chunks(stride).zip(around[stride + 1..].chunks(stride)) {
+            let pairs = row.iter().zip(&counts[..region.width]);
+            cells.extend(pairs.map(|(&cell, &count)| fates[usize::from(cell)][usize::from(count)]));
         }
         Self { region, cells }
     }
 
     /// This generation's cells in `region` and in the ring around it.
     fn with_border(&self, region: Region, wraps: bool) -> Vec<u8> {
-        let places = |first: isize, count: usize, length: usize| -> Vec<Option<usize>> {
-            let place = |at: isize| match usize::try_from(at) {
-                Ok(inside) if inside < length => Some(inside),
-                _ => wraps.then(|| at.rem_euclid(length as isize) as usize),
-            };
-            (first - 1..first + count as isize + 1).map(place).collect()
-        };
         let Region { top, left, height, width } = self.region;
-        let rows = places(region.top - top, region.height, height);
-        let columns = places(region.left - left, region.width, width);
-        let mut cells = Vec::with_capacity(rows.len() * columns.len());
-        for row in rows {
-            let cell = |column: &Option<usize>| Some(self.cells[row? * width + (*column)?]);
-            cells.extend(columns.iter().map(|column| cell(column).unwrap_or(0)));
+        let place = |at: isize, length: usize| match usize::try_from(at) {
+            Ok(inside) if inside < length => Some(inside),
+            _ => wraps.then(|| at.rem_euclid(length as isize) as usize),
+        };
+        let stride = region.width + 2;
+        let mut cells = vec![0; (region.height + 2) * stride];
+        for (line, row) in cells.chunks_mut(stride).zip(region.top - top - 1..) {
+            let Some(row) = place(row, height) else { continue };
+            let (source, mut filled) = (&self.cells[row * width..][..width], 0);
+            while filled < stride {
+                let Some(column) = place(region.left - left - 1 + filled as isize, width) else {
+                    filled += 1;
+                    continue;
+                };
+                let run = (width - column).min(stride - filled);
+                line[filled..][..run].copy_from_slice(&source[column..][..run]);
+                filled += run;
+            }
         }
         cells
     }

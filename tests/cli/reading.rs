@@ -112,6 +112,7 @@ fn a_bad_row_is_reported_and_the_others_are_solved() {
         (format!("x,-2{block}"), "delta is \"-2\", and must be a whole number of steps"),
         (format!("\"x,1{block}"), "the row has 1 fields, and should have 27"),
         (format!("a,1{block}"), "the id a is already used on line 2"),
+        ("b,1".to_owned(), "the row has 2 fields, and should have 27"),
     ] {
         let folder = Folder::with("in.csv", two_boards().replace("\nb", &format!("\n{row}\nb")));
         let message = format!("in.csv:3: {cause}");

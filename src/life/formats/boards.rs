@@ -30,7 +30,8 @@ pub(crate) struct Boards {
     table: Result<Table, Option<Entry>>,
     overrides: Overrides,
     is_recognised: bool,
-    /// The line on which each id was first used.
+    has_rows: bool,
+    /// The line of each readable board, by id.
     ids: HashMap<String, usize>,
 }
 
@@ -48,7 +49,13 @@ impl Boards {
             });
             Some((Tag { label, layout: None }, Err(message)))
         };
-        Self { table: table.map_err(refuse), overrides, is_recognised, ids: HashMap::new() }
+        Self {
+            table: table.map_err(refuse),
+            overrides,
+            is_recognised,
+            has_rows: false,
+            ids: HashMap::new(),
+        }
     }
 
     /// Whether the file looks as if it was meant to hold boards.
@@ -63,11 +70,13 @@ impl Boards {
             let boundary = boundary.unwrap_or(layout.contest.boundary());
             Instance::new(target, delta, boundary).map_err(|cause| cause.to_string())
         });
-        let first_use = *self.ids.entry(label.id.clone()).or_insert(label.line);
-        if first_use != label.line {
+        self.has_rows = true;
+        if let Some(first_use) = self.ids.get(&label.id) {
             let cause = format!("the id {} is already used on line {first_use}", label.id);
             instance = instance.and(Err(cause));
             label.id = format!("{}@{}", label.id, label.line);
+        } else if instance.is_ok() {
+            self.ids.insert(label.id.clone(), label.line);
         }
         let instance = instance.map_err(|cause| label.blame(cause));
         (Tag { label, layout: Some(layout) }, instance)
@@ -84,7 +93,7 @@ impl Iterator for Boards {
         };
         let no_rows = |table: &Table| {
             let content = Err("there is no board below the header".into());
-            self.ids.is_empty().then(|| Row { label: table.label(), content })
+            (!self.has_rows).then(|| Row { label: table.label(), content })
         };
         let (row, layout) = (table.next().or_else(|| no_rows(table))?, table.layout());
         Some(self.entry(row, layout))

@@ -78,7 +78,7 @@ impl Table {
     fn row(&self, fields: usize) -> Row {
         let mut label = self.lines.label();
         let id = self.columns.id.map(|id| self.splitter.field(id)).filter(|id| !id.is_empty());
-        label.id = id.map_or(label.id, |id| text(id).into_owned());
+        label.id = id.map_or(label.id, |id| text(without_point(id)).into_owned());
         let delta = self.columns.delta.map(|delta| text(self.splitter.field(delta)).into_owned());
         Row { label, content: self.board(fields).map(|board| (board, delta)) }
     }
@@ -125,13 +125,18 @@ impl Iterator for Table {
             }
             let line = self.lines.line();
             let fields = self.splitter.split(line);
-            let is_remark = line.starts_with(b"#") && 2 * fields < self.columns.count;
+            let is_remark = matches!(line, [b'#' | b'`', ..]) && 2 * fields < self.columns.count;
             if fields > 0 && !is_remark && line != self.header {
                 return Some(self.row(fields));
             }
         }
         None
     }
+}
+
+/// A table that has been through floating point has the id `7.0` for `7`.
+fn without_point(id: &[u8]) -> &[u8] {
+    id.strip_suffix(b".0").filter(|whole| whole.iter().all(u8::is_ascii_digit)).unwrap_or(id)
 }
 
 fn find_columns(

@@ -17,8 +17,8 @@ impl Encode for Life {
     /// Each further step, and each further live cell, makes the formula harder.
     fn promise(instance: &Instance) -> f64 {
         let further_steps = f64::from(instance.delta() - 1);
-        let crowding = 1.0 + instance.target().population() as f64 / 50.0;
-        (1.0 + further_steps * crowding).recip()
+        let crowding = 4.0 + instance.target().population() as f64 / 3.0;
+        (1.0 + further_steps.powf(1.5) * crowding).recip()
     }
 
     fn encode(instance: &Instance) -> Encoded {

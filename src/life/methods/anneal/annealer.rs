@@ -14,17 +14,11 @@ use crate::life::Instance;
 
 const QUANTILES: usize = 1024;
 
-/// What a board asks of a round.
-#[derive(Clone, Copy)]
-pub(crate) struct Effort {
-    pub(crate) is_wanted: bool,
-    pub(crate) lateness: f64,
-}
-
 /// The annealer for one shape of tile, compiled for one SIMD level.
 pub(crate) trait Annealer {
-    /// Returns the flips tried over all lanes: none, if no wanted board has an error.
-    fn round(&mut self, walkers: &mut [Walker], efforts: &[Effort]) -> usize;
+    /// Each walker has its temperature, or `None` to sit the round out. Returns the flips tried
+    /// over all lanes, which is 0 if no walker that takes part has an error.
+    fn round(&mut self, walkers: &mut [Walker], heats: &[Option<f32>]) -> usize;
 }
 
 /// An annealer for boards like this one.
@@ -83,16 +77,16 @@ struct Rounds<S: Simd, const BOUNDED: bool> {
 }
 
 impl<S: Simd, const BOUNDED: bool> Annealer for Rounds<S, BOUNDED> {
-    fn round(&mut self, walkers: &mut [Walker], efforts: &[Effort]) -> usize {
+    fn round(&mut self, walkers: &mut [Walker], heats: &[Option<f32>]) -> usize {
         self.simd.vectorize(
             #[inline(always)]
             || {
-                self.deal_lanes(walkers, efforts);
+                self.deal_lanes(walkers, heats);
                 if self.deal.is_empty() {
                     return 0;
                 }
                 self.anneal_windows();
-                self.merge_windows(walkers, efforts);
+                self.merge_windows(walkers, heats);
                 self.deal.len() * self.temperatures.len() * self.cells.len()
             },
         )
@@ -118,17 +112,16 @@ impl<S: Simd, const BOUNDED: bool> Rounds<S, BOUNDED> {
 
     /// Lays the boards' errors end to end, and gives a lane to evenly spaced ones.
     #[inline(always)]
-    fn deal_lanes(&mut self, walkers: &[Walker], efforts: &[Effort]) {
-        let weight =
-            |(walker, effort): (&Walker, &Effort)| usize::from(effort.is_wanted) * walker.errors();
-        let total: usize = walkers.iter().zip(efforts).map(weight).sum();
+    fn deal_lanes(&mut self, walkers: &[Walker], heats: &[Option<f32>]) {
+        let weight = |index: usize| heats[index].map_or(0, |_| walkers[index].errors());
+        let total: usize = (0..walkers.len()).map(weight).sum();
         self.deal.clear();
         if total == 0 {
             return;
         }
         let mut credit = self.random.random_range(0..total);
-        for (index, (walker, effort)) in walkers.iter().zip(efforts).enumerate() {
-            credit += weight((walker, effort)) * lane_count::<S>();
+        for (index, walker) in walkers.iter().enumerate() {
+            credit += weight(index) * lane_count::<S>();
             while credit >= total {
                 credit -= total;
                 let corner = walker.aim(&self.frame, &mut self.random);
@@ -151,26 +144,33 @@ impl<S: Simd, const BOUNDED: bool> Rounds<S, BOUNDED> {
                     self.random.fill(lanes.as_mut_slice());
                 }
                 let threshold = self.thresholds[self.random.next_u64() as usize % QUANTILES];
-                self.kernel.try_flip(row, column, lanes, (temperature * threshold) as usize);
+                self.kernel.try_flip(row, column, lanes, (temperature * threshold) as isize);
             }
         }
         self.kernel.store(self.frame.rows.window.clone(), &mut self.tiles);
     }
 
     #[inline(always)]
-    fn merge_windows(&mut self, walkers: &mut [Walker], efforts: &[Effort]) {
-        let threshold = f64::from(self.thresholds[self.random.random_range(0..QUANTILES)]);
-        let temperature = schedule::board_temperature(self.frame.delta);
-        let tolerances: Vec<usize> = efforts
-            .iter()
-            .map(|effort| (temperature(effort.lateness) * threshold) as usize)
-            .collect();
-        // Most windows come out worse, and here those are dropped for all lanes at once.
-        let spoiled = self.kernel.spoiled_lanes(tolerances.iter().copied().max().unwrap_or(0));
-        let tiles = self.tiles.starts.chunks_exact(self.frame.rows.length);
-        for (lane, (&(index, corner), tile)) in self.deal.iter().zip(tiles).enumerate() {
-            if !is_lane_set::<S>(spoiled, lane) {
-                walkers[index].merge(&self.frame, corner, tile, tolerances[index]);
+    fn merge_windows(&mut self, walkers: &mut [Walker], heats: &[Option<f32>]) {
+        // Most windows come out worse, and these masks drop them without a closer look.
+        let mut spoiled = [Lanes::<S>::splat(self.simd, 0); schedule::WORST_WINDOW + 1];
+        for (tolerance, lanes) in spoiled.iter_mut().enumerate() {
+            *lanes = self.kernel.spoiled_lanes(tolerance as isize);
+        }
+        // The rare better windows go first, before the others can change the cells around them.
+        let no_better = self.kernel.spoiled_lanes(-1);
+        for is_second_pass in [false, true] {
+            let tiles = self.tiles.starts.chunks_exact(self.frame.rows.length);
+            for (lane, (&(index, corner), tile)) in self.deal.iter().zip(tiles).enumerate() {
+                if is_lane_set::<S>(no_better, lane) != is_second_pass {
+                    continue;
+                }
+                let threshold = self.thresholds[self.random.next_u64() as usize % QUANTILES];
+                let tolerance = ((heats[index].unwrap_or(0.0) * threshold) as usize)
+                    .min(schedule::WORST_WINDOW);
+                if !is_lane_set::<S>(spoiled[tolerance], lane) {
+                    walkers[index].merge(&self.frame, corner, tile, tolerance);
+                }
             }
         }
         walkers.iter_mut().for_each(Walker::note_record);

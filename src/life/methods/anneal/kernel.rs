@@ -99,7 +99,7 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
         row: usize,
         column: usize,
         lanes: Lanes<S>,
-        tolerance: usize,
+        tolerance: isize,
     ) {
         let cell = Patch { top: row, left: column, height: 1, width: 1 };
         let flip = [if BOUNDED { lanes & self.inside.row(cell, 0)[0] } else { lanes }];
@@ -124,7 +124,7 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
 
     /// The lanes that have gained more than `tolerance` errors since they were loaded.
     #[inline(always)]
-    pub(super) fn spoiled_lanes(&mut self, tolerance: usize) -> Lanes<S> {
+    pub(super) fn spoiled_lanes(&mut self, tolerance: isize) -> Lanes<S> {
         let (whole, last) = (self.target.whole(), &self.generations[self.generations.len() - 1]);
         for (offset, changes) in
             self.changes.chunks_exact_mut(whole.width).take(whole.height).enumerate()
@@ -150,10 +150,10 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
     /// scores are added one binary digit at a time, on top of a head start that makes the sum
     /// overflow exactly when it passes the patch's area plus the tolerance.
     #[inline(always)]
-    fn worse_by_more_than(&mut self, tolerance: usize, patch: Patch, noted: usize) -> Lanes<S> {
+    fn worse_by_more_than(&mut self, tolerance: isize, patch: Patch, noted: usize) -> Lanes<S> {
         let (area, last) = (patch.area(), &self.generations[self.generations.len() - 1]);
         let digits = (2 * area).ilog2() + 1;
-        let head_start = (1 << digits) - 1 - (area + tolerance.min(area));
+        let head_start = (1 << digits) - 1 - area.saturating_add_signed(tolerance).min(2 * area);
 
         let mut ones = digit_in_every_lane(self.simd, head_start, 0);
         for offset in 0..patch.height {

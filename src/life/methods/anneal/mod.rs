@@ -5,8 +5,8 @@
 //! window then goes back into its board if it is no worse, or by chance if it is, so the windows
 //! are themselves the moves of a slower annealing of the board.
 //!
-//! Lanes go to boards in proportion to their errors: one board fills them all, and a file shares
-//! them out.
+//! Lanes go to boards in proportion to their errors. Where boards are few, each is annealed in
+//! several replicas.
 
 mod annealer;
 mod gates;
@@ -16,33 +16,28 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod walk;
 mod walker;
 
 use fearless_simd::Level;
 
-use crate::life::{Board, Instance, Life, Rule};
-use crate::race::{Bid, Cost, Job, Method, Pace, Profile, Turn};
-pub(crate) use annealer::{Effort, annealer, levels};
+use crate::life::{Instance, Life, Rule};
+use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
+pub(crate) use annealer::{annealer, levels};
 use tile::{Frame, SIDE};
+pub use walk::Walk;
+use walk::{offer_record, put_down, take_up};
 pub(crate) use walker::Walker;
 
 /// Beyond this a single round takes longer than a turn.
 const MOST_STEPS: u32 = 32;
-
-/// Where the annealer stands on one board between its turns.
-#[derive(Debug, Default)]
-pub struct Walk {
-    walker: Option<Walker>,
-    /// The cost of the best answer when the last turn ended. A lower one is another method's.
-    known_cost: Option<Cost>,
-    turns: u64,
-}
 
 pub(crate) struct Anneal;
 
 impl Method<Life> for Anneal {
     fn profile(&self) -> Profile {
         Profile::incomplete("anneal", Pace::Batch(annealer::lanes_at(Level::new())))
+            .with_reserve(2.5)
     }
 
     /// Boards share a batch when their tiles have the same shape.
@@ -56,22 +51,32 @@ impl Method<Life> for Anneal {
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
         let jobs = turn.jobs();
         let mut annealer = annealer(Level::new(), jobs[0].instance(), turn.seed())?;
-        let (mut walkers, turns): (Vec<Walker>, Vec<u64>) = jobs.iter().map(take_up).unzip();
+        let cells = jobs.iter().map(|job| job.instance().target().area()).sum();
+        let replicas = schedule::replicas(annealer::lanes_at(Level::new()), jobs.len(), cells);
+        let mut walkers = Vec::new();
+        let turns: Vec<u64> = jobs.iter().map(|job| take_up(job, replicas, &mut walkers)).collect();
+        let temperature =
+            schedule::board_temperature(jobs[0].instance().delta() as usize, replicas);
+        let mut heats = vec![None; walkers.len()];
         loop {
-            let efforts: Vec<Effort> = jobs.iter().zip(&mut walkers).map(attend).collect();
-            if annealer.round(&mut walkers, &efforts) == 0 {
+            let boards = walkers.chunks_mut(replicas).zip(heats.chunks_mut(replicas));
+            for (job, (walkers, heats)) in jobs.iter().zip(boards) {
+                finish_if_solved(job, walkers);
+                heats.fill((!job.is_stopped()).then(|| temperature(job.lateness())));
+            }
+            if annealer.round(&mut walkers, &heats) == 0 {
                 break;
             }
         }
-        for ((job, walker), turns) in jobs.iter().zip(walkers).zip(turns) {
-            put_down(job, walker, turns);
+        for (job, turns) in jobs.iter().zip(turns).rev() {
+            put_down(job, walkers.split_off(walkers.len() - replicas), turns);
         }
         Ok(())
     }
 }
 
 fn frame(instance: &Instance) -> Result<Frame, String> {
-    if instance.rule() != Rule::CONWAY || instance.is_masked() {
+    if instance.rule() != Rule::CONWAY || instance.mask().is_some() {
         return Err("it needs Conway's rule, and a target with every cell specified".into());
     }
     let (canvas, delta) = (walker::canvas(instance), instance.delta());
@@ -82,43 +87,10 @@ fn frame(instance: &Instance) -> Result<Frame, String> {
     })
 }
 
-/// The walk so far, unless another method has found a better start. Also its count of turns.
-fn take_up(job: &Job<'_, Life>) -> (Walker, u64) {
-    let (instance, best, walk) = (job.instance(), job.best(), job.hint());
-    let cost = best.as_ref().map(|best| best.cost());
-    let mut walker = match (&walk.walker, &best) {
-        (Some(walker), _) if cost >= walk.known_cost => walker.clone(),
-        (_, Some(best)) => Walker::new(instance, best.answer()),
-        (_, None) => Walker::new(instance, &Board::blank(0, 0)),
-    };
-    walker.set_record(cost.map_or(usize::MAX, |cost| cost as usize));
-    (walker, walk.turns)
-}
-
 /// A solution goes out at once, so that the other methods stop.
-fn attend((job, walker): (&Job<'_, Life>, &mut Walker)) -> Effort {
-    if walker.errors() == 0 {
-        offer_record(job, walker);
+fn finish_if_solved(job: &Job<'_, Life>, replicas: &mut [Walker]) {
+    if replicas.iter().any(|walker| walker.errors() == 0) {
+        offer_record(job, replicas);
         job.give_up();
     }
-    Effort { is_wanted: !job.is_stopped(), lateness: job.lateness() }
-}
-
-fn offer_record(job: &Job<'_, Life>, walker: &mut Walker) {
-    if let Some(start) = walker.take_record() {
-        job.offer(start);
-    }
-}
-
-/// Where two threads have walked on from the same state, the better walk survives.
-fn put_down(job: &Job<'_, Life>, mut walker: Walker, turns_before: u64) {
-    offer_record(job, &mut walker);
-    let mut walk = job.hint();
-    let rival = walk.walker.as_ref().filter(|_| walk.turns > turns_before);
-    let record = walker.record() as Cost;
-    if rival.is_none_or(|rival| walker.errors() < rival.errors()) {
-        walk.walker = Some(walker);
-    }
-    walk.known_cost = Some(walk.known_cost.map_or(record, |known| known.min(record)));
-    walk.turns += 1;
 }

@@ -6,11 +6,20 @@ pub(super) const WINDOW: usize = 7;
 /// How far a window's centre may lie from the wrong cell that it is aimed at.
 pub(super) const SCATTER: usize = 3;
 
+/// More lanes than one to this many cells would mostly undo each other's windows.
+const CELLS_A_LANE: usize = 40;
+
+/// The fewest lanes that a replica gets, however small its board.
+const FEWEST_LANES: usize = 16;
+
 /// Temperatures rise with delta because a flip does more damage, but only up to about here.
 const HOTTEST_DELTA: usize = 8;
 
 /// A window ends at this temperature, where a worse flip is all but never kept.
 const WINDOW_COLD: f32 = 0.15;
+
+/// A board never takes back a window that adds more errors than this.
+pub(super) const WORST_WINDOW: usize = 4;
 
 /// A board ends each of its coolings at this temperature.
 const BOARD_COLD: f64 = 0.22;
@@ -19,9 +28,20 @@ const BOARD_COLD: f64 = 0.22;
 /// the time limit. So easy boards are solved early, and hard ones get one long cooling.
 const COOLING_RATIO: f64 = 8.0;
 
-/// The fraction of its errors that a board loses when its time doubles, relative to delta 1.
+/// The fraction of its errors that a board loses when its time doubles falls as 1 / delta. Boards
+/// of delta 1 get more than that earns, because a little more time makes them exact.
 pub(super) fn promise(delta: usize) -> f64 {
-    (delta as f64).recip()
+    if delta == 1 { 1.0 } else { 0.25 / delta as f64 }
+}
+
+/// How many times over to anneal each of `boards`, which have `cells` between them.
+pub(super) fn replicas(lanes: usize, boards: usize, cells: usize) -> usize {
+    (lanes * CELLS_A_LANE / cells).min(lanes / FEWEST_LANES / boards).max(1)
+}
+
+/// How many of a board's replicas, the best, are copied to make up the next turn's.
+pub(super) fn survivors(replicas: usize) -> usize {
+    replicas.div_ceil(2)
 }
 
 /// The temperature of each sweep over a window. Cheap sweeps come in greater numbers, since moving
@@ -34,11 +54,13 @@ pub(super) fn window_temperatures(delta: usize) -> Vec<f32> {
 }
 
 /// The temperature at which a board takes back a worse window, by the lateness of its job.
-pub(super) fn board_temperature(delta: usize) -> impl Fn(f64) -> f64 {
-    let hot = 0.58 * (delta.min(HOTTEST_DELTA) as f64).powf(0.38);
+/// Keeping only the better replicas cools a board too, so with more of them it starts hotter.
+pub(super) fn board_temperature(delta: usize, replicas: usize) -> impl Fn(f64) -> f32 {
+    let alone = 0.58 * (delta.min(HOTTEST_DELTA) as f64).powf(0.38);
+    let hot = alone * (1.0 + 0.13 * (replicas as f64).log2());
     move |lateness| {
         let coolings = lateness.max(f64::MIN_POSITIVE).log(COOLING_RATIO);
         let done = (COOLING_RATIO.powf(coolings - coolings.floor()) - 1.0) / (COOLING_RATIO - 1.0);
-        hot + (BOARD_COLD - hot) * done
+        (hot + (BOARD_COLD - hot) * done) as f32
     }
 }

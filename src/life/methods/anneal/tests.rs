@@ -8,10 +8,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::kernel::{Kernel, Tiles};
 use super::plane::{Lanes, is_lane_set, lane_count};
 use super::*;
-use crate::life::{Boundary, Soups};
+use crate::life::{Board, Boundary, Soups};
 use crate::race::Problem;
 
-const EFFORT: Effort = Effort { is_wanted: true, lateness: 0.5 };
+const HEAT: Option<f32> = Some(0.4);
 
 /// Contest boards, cones that wrap, single rows, and boards wider or taller than a tile.
 const SHAPES: [(usize, usize, u32); 12] = [
@@ -64,8 +64,8 @@ fn check_flips<S: Simd, const BOUNDED: bool>(simd: S, (height, width, delta): (u
         let [row, column] =
             [&frame.rows, &frame.columns].map(|axis| random.random_range(axis.window.clone()));
         let (lanes, tolerance) =
-            (Lanes::<S>::from_fn(simd, |_| random.random()), random.random_range(0..4));
-        kernel.try_flip(row, column, lanes, tolerance);
+            (Lanes::<S>::from_fn(simd, |_| random.random()), random.random_range(0..4usize));
+        kernel.try_flip(row, column, lanes, tolerance as isize);
         for (lane, (instance, start)) in boards.iter_mut().enumerate() {
             let flipped =
                 Board::from_fn(height, width, |r, c| start.get(r, c) != ((r, c) == (row, column)));
@@ -78,7 +78,7 @@ fn check_flips<S: Simd, const BOUNDED: bool>(simd: S, (height, width, delta): (u
     }
 
     kernel.store(0..frame.rows.length, &mut tiles);
-    let spoiled = kernel.spoiled_lanes(1);
+    let (spoiled, no_better) = (kernel.spoiled_lanes(1), kernel.spoiled_lanes(-1));
     for (lane, ((instance, start), tile)) in
         boards.iter().zip(tiles.starts.chunks(frame.rows.length)).enumerate()
     {
@@ -90,6 +90,10 @@ fn check_flips<S: Simd, const BOUNDED: bool>(simd: S, (height, width, delta): (u
         assert_eq!(
             is_lane_set::<S>(spoiled, lane),
             errors(instance, start) > first_errors[lane] + 1
+        );
+        assert_eq!(
+            is_lane_set::<S>(no_better, lane),
+            errors(instance, start) >= first_errors[lane]
         );
     }
 }
@@ -118,7 +122,7 @@ fn every_level_counts_errors_as_the_verifier_does_and_lowers_them() {
 
             let mut annealer = annealer(level, &instance, 3).unwrap();
             for _ in 0..2 {
-                annealer.round(&mut walkers, &[EFFORT]);
+                annealer.round(&mut walkers, &[HEAT]);
                 walkers[0].set_record(usize::MAX);
                 let now = walkers[0].take_record().unwrap();
                 assert_eq!(walkers[0].errors(), errors(&instance, &now), "{name} on {instance:?}");
@@ -134,7 +138,7 @@ fn a_batch_of_delta_1_boards_is_solved_within_a_budget_of_rounds() {
     let mut walkers: Vec<Walker> =
         boards.iter().map(|board| Walker::new(board, board.target())).collect();
     let mut annealer = annealer(Level::new(), &boards[0], 4).unwrap();
-    let is_done = (0..3000).any(|_| annealer.round(&mut walkers, &[EFFORT; 10]) == 0);
+    let is_done = (0..3000).any(|_| annealer.round(&mut walkers, &[HEAT; 10]) == 0);
     assert!(is_done);
     for (board, walker) in boards.iter().zip(&mut walkers) {
         walker.set_record(1);
