@@ -78,6 +78,13 @@ impl Cnf {
         self.ends.push(self.literals.len());
     }
 
+    /// Replaces the chosen variables, by [`Lit::index`], with their negations throughout.
+    pub fn invert(&mut self, is_chosen: impl Fn(usize) -> bool) {
+        for literal in &mut self.literals {
+            *literal = literal.is(!is_chosen(literal.index()));
+        }
+    }
+
     /// How many variables there are, unused ones included.
     pub fn variable_count(&self) -> usize {
         self.variables as usize

@@ -5,5 +5,6 @@
 mod cnf;
 mod counter;
 pub mod life;
+pub mod nonogram;
 
 pub use cnf::{Cnf, Lit, Model};
