@@ -43,7 +43,7 @@ impl Backend {
         let (name, pace, reserve) = match self {
             Self::Cadical => ("cadical", Pace::Resumable, 4.0),
             Self::Splr(_) => ("splr", Pace::Restarting, 0.25),
-            Self::Z3 => ("z3", Pace::Resumable, 0.25),
+            Self::Z3 => ("z3", Pace::Restarting, 0.25),
         };
         Profile::complete(name, pace)
             .with_reserve(reserve)
@@ -73,7 +73,7 @@ impl Backend {
             Self::Splr(Some(command)) => Ok(Box::new(Splr::new(command.clone()))),
             Self::Splr(None) => Err(NO_SPLR.into()),
             #[cfg(has_z3)]
-            Self::Z3 => Ok(Box::new(super::z3::Z3::new(seed)?)),
+            Self::Z3 => Ok(Box::new(super::z3::Z3::new(seed))),
             #[cfg(not(has_z3))]
             Self::Z3 => Err(NO_Z3.into()),
         }

@@ -12,15 +12,40 @@ use crate::race::Stop;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
+/// An interrupt can leave z3 4.8 in a state that later yields false models. So a solver that has
+/// been interrupted is never used again, and neither is the answer that it was about to give.
 pub(super) struct Z3 {
+    seed: u64,
+    session: Option<Session>,
+}
+
+impl Z3 {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { seed, session: None }
+    }
+}
+
+impl Solver for Z3 {
+    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String> {
+        let mut session = self.session.take().map_or_else(|| Session::new(self.seed), Ok)?;
+        let verdict = session.solve(cnf, stop)?;
+        if !session.is_interrupted {
+            self.session = Some(session);
+        }
+        Ok(verdict)
+    }
+}
+
+struct Session {
     solver: z3::Solver,
     /// Each variable, negated and plain.
     literals: Vec<[Bool; 2]>,
     loader: Loader,
+    is_interrupted: bool,
 }
 
-impl Z3 {
-    pub(super) fn new(seed: u64) -> Result<Self, String> {
+impl Session {
+    fn new(seed: u64) -> Result<Self, String> {
         // The finite-domain logic goes straight to z3's incremental SAT core.
         let solver = z3::Solver::new_for_logic("QF_FD").ok_or("libz3 lacks the logic QF_FD")?;
         let mut params = Params::new();
@@ -28,7 +53,7 @@ impl Z3 {
         params.set_bool("ctrl_c", false);
         params.set_u32("random_seed", seed as u32);
         solver.set_params(&params);
-        Ok(Self { solver, literals: Vec::new(), loader: Loader::default() })
+        Ok(Self { solver, literals: Vec::new(), loader: Loader::default(), is_interrupted: false })
     }
 
     /// z3 cannot poll, so a second thread interrupts it: over and over, because an interrupt that
@@ -48,9 +73,7 @@ impl Z3 {
             self.solver.check()
         })
     }
-}
 
-impl Solver for Z3 {
     fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String> {
         let fresh = (self.literals.len()..cnf.variable_count()).map(|v| Bool::new_const(v as u32));
         self.literals.extend(fresh.map(|variable| [variable.not(), variable]));
@@ -62,7 +85,10 @@ impl Solver for Z3 {
         if !is_loaded {
             return Ok(Verdict::Stopped);
         }
-        match self.check(stop) {
+        let result = self.check(stop);
+        self.is_interrupted = stop.is_due();
+        match result {
+            _ if self.is_interrupted => Ok(Verdict::Stopped),
             SatResult::Sat => {
                 let model = self.solver.get_model().ok_or("z3 kept no model")?;
                 let value = |variable: &Bool| model.get_const_interp(variable)?.as_bool();
@@ -71,7 +97,6 @@ impl Solver for Z3 {
                 Ok(Verdict::Satisfiable(values.collect()))
             }
             SatResult::Unsat => Ok(Verdict::Unsatisfiable),
-            SatResult::Unknown if stop.is_due() => Ok(Verdict::Stopped),
             SatResult::Unknown => Err(self.solver.get_reason_unknown().unwrap_or_default()),
         }
     }
