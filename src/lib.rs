@@ -16,11 +16,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod claim;
 // `cli` and `probes` serve this package's own program and benchmarks, and may change at any time.
 #[doc(hidden)]
 pub mod cli;
+mod family;
+mod grid;
 mod input;
 pub mod life;
+pub mod nonogram;
 mod output;
 #[doc(hidden)]
 pub mod probes;
@@ -28,3 +32,5 @@ pub mod race;
 mod record;
 mod render;
 pub mod sat;
+
+pub use grid::Grid;

@@ -1,21 +1,18 @@
 //! The record: one result as a line of JSON.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::num::NonZeroU64;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::Grid;
+use crate::family::Family;
 use crate::input::Label;
-use crate::race::{Cost, Outcome, Status, Verified};
+use crate::race::{Outcome, Status, Verified};
 
-/// Rows of integers, top to bottom.
-pub(crate) type Grid = Vec<Vec<u8>>;
-
-/// The fields that every puzzle has, and in `details` those of one puzzle. `G` serialises as a
-/// [`Grid`].
+/// The fields that every puzzle has, and in `details` those of one puzzle.
 #[derive(Serialize)]
-pub(crate) struct Record<'a, G, D> {
+pub(crate) struct Record<'a, D> {
     id: &'a str,
     source: &'a str,
     problem: &'static str,
@@ -24,20 +21,20 @@ pub(crate) struct Record<'a, G, D> {
     method: Option<&'static str>,
     seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    answer: Option<G>,
+    answer: Option<Grid>,
     #[serde(flatten)]
     details: Option<D>,
     #[serde(flatten)]
-    count: Option<Count<G>>,
+    count: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-struct Count<G> {
+struct Count {
     solutions: u64,
     exhausted: bool,
-    others: Vec<G>,
+    others: Vec<Grid>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unique: Option<Uniqueness>,
 }
@@ -46,17 +43,15 @@ struct Count<G> {
 #[derive(Serialize)]
 struct Uniqueness(Option<bool>);
 
-impl<'a, G: Serialize, D: Serialize> Record<'a, G, D> {
+impl<'a, D: Serialize> Record<'a, D> {
     /// `wanted` is the number of solutions asked for, if any number was.
-    pub(crate) fn new<A>(
-        problem: &'static str,
+    pub(crate) fn new<F: Family>(
         label: &'a Label,
-        outcome: &'a Outcome<A>,
+        outcome: &'a Outcome<F::Answer>,
         wanted: Option<NonZeroU64>,
-        grid: impl Fn(&'a A) -> G,
         details: Option<D>,
     ) -> Self {
-        let grid = |answer: &'a Verified<A>| grid(answer.answer());
+        let grid = |answer: &Verified<F::Answer>| F::to_grid(answer.answer());
         let count = |wanted: NonZeroU64| Count {
             solutions: outcome.solutions,
             exhausted: outcome.exhausted,
@@ -66,7 +61,7 @@ impl<'a, G: Serialize, D: Serialize> Record<'a, G, D> {
         Self {
             id: &label.id,
             source: &label.source,
-            problem,
+            problem: F::NAME,
             status: outcome.status,
             method: outcome.method,
             seconds: outcome.time.as_micros() as f64 / 1e6,
@@ -80,24 +75,5 @@ impl<'a, G: Serialize, D: Serialize> Record<'a, G, D> {
     pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
         serde_json::to_writer(&mut *out, self)?;
         out.write_all(b"\n")
-    }
-}
-
-/// The fields of a record that can be checked. Other people's records may lack any but `id`.
-#[derive(Deserialize)]
-pub(crate) struct StoredRecord {
-    id: serde_json::Value,
-    pub(crate) source: Option<String>,
-    pub(crate) status: Option<Status>,
-    pub(crate) answer: Option<Grid>,
-    pub(crate) errors: Option<Cost>,
-    pub(crate) delta: Option<u32>,
-    #[serde(default)]
-    pub(crate) others: Vec<Grid>,
-}
-
-impl StoredRecord {
-    pub(crate) fn id(&self) -> Cow<'_, str> {
-        self.id.as_str().map_or_else(|| self.id.to_string().into(), Cow::Borrowed)
     }
 }

@@ -5,8 +5,9 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+use super::families::{AnyFamily, FAMILIES};
 use super::{Exit, splr_command};
-use crate::life::{self, Life};
+use crate::family::Family;
 use crate::output::Destination;
 use crate::race::Method;
 use crate::render::table;
@@ -19,7 +20,7 @@ pub(super) struct Flags {
 }
 
 #[derive(Serialize)]
-struct Listing {
+pub(super) struct Listing {
     name: &'static str,
     problem: &'static str,
     complete: bool,
@@ -28,12 +29,23 @@ struct Listing {
     reason: Option<String>,
 }
 
-pub(super) fn run(flags: &Flags) -> Result<Exit> {
-    let listings = life::methods(splr_command()).into_iter().map(|method| {
+pub(super) fn listings<F: Family>() -> Vec<Listing> {
+    let listing = |method: Box<dyn Method<F>>| {
         let (profile, reason) = (method.profile(), method.unavailable());
         let (name, complete) = (profile.name, profile.complete);
-        Listing { name, problem: "life", complete, available: reason.is_none(), reason }
-    });
+        Listing { name, problem: F::NAME, complete, available: reason.is_none(), reason }
+    };
+    F::methods(splr_command()).into_iter().map(listing).collect()
+}
+
+fn all_listings() -> Vec<Listing> {
+    let mut listings: Vec<Listing> = FAMILIES.into_iter().flat_map(AnyFamily::methods).collect();
+    listings.sort_by_key(|listing| listing.problem);
+    listings
+}
+
+pub(super) fn run(flags: &Flags) -> Result<Exit> {
+    let listings = all_listings().into_iter();
     let mut out = Destination::stdout();
     if flags.json {
         for listing in listings {
@@ -51,22 +63,43 @@ pub(super) fn run(flags: &Flags) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The named methods or, with no names, all that are available.
-pub(super) fn select(names: &[String]) -> Result<Vec<Box<dyn Method<Life>>>> {
-    let mut methods = life::methods(splr_command());
-    let names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
-    for &name in &names {
-        let Some(method) = methods.iter().find(|method| method.profile().name == name) else {
-            let known: Vec<&str> = methods.iter().map(|method| method.profile().name).collect();
-            bail!("there is no method \"{name}\": choose from {}", known.join(", "));
-        };
-        if let Some(reason) = method.unavailable() {
-            bail!("{name} is not available: {reason}");
+/// Each name must be that of a method that is available, for some puzzle.
+pub(super) fn check_names(names: &[String]) -> Result<()> {
+    let listings = all_listings();
+    for name in names {
+        match listings.iter().find(|listing| listing.name == name.trim()) {
+            None => bail!("there is no method \"{name}\": choose from {}", name_list(&listings)),
+            Some(Listing { reason: Some(reason), .. }) => {
+                bail!("{name} is not available: {reason}")
+            }
+            Some(_) => {}
         }
     }
-    methods.retain(|method| {
-        method.unavailable().is_none()
-            && (names.is_empty() || names.contains(&method.profile().name))
-    });
-    Ok(methods)
+    Ok(())
+}
+
+pub(super) fn check_choice(names: &[String], family: &dyn AnyFamily) -> Result<()> {
+    let listings = family.methods();
+    if !listings.iter().any(|listing| is_chosen(names, listing.name)) {
+        bail!("none of --methods solves {}: choose from {}", family.name(), name_list(&listings));
+    }
+    Ok(())
+}
+
+/// The named methods or, with no names, all that are available.
+pub(super) fn select<F: Family>(names: &[String]) -> Vec<Box<dyn Method<F>>> {
+    let mut methods = F::methods(splr_command());
+    methods
+        .retain(|method| method.unavailable().is_none() && is_chosen(names, method.profile().name));
+    methods
+}
+
+fn is_chosen(names: &[String], method: &str) -> bool {
+    names.is_empty() || names.iter().any(|name| name.trim() == method)
+}
+
+fn name_list(listings: &[Listing]) -> String {
+    let names: std::collections::BTreeSet<&str> =
+        listings.iter().map(|listing| listing.name).collect();
+    Vec::from_iter(names).join(", ")
 }

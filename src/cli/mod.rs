@@ -1,10 +1,12 @@
 //! The command line: flags in, one library call, output out.
 
 mod exit;
+mod families;
 mod generate;
 mod inputs;
 mod messages;
 mod methods;
+mod relay;
 mod results;
 mod signals;
 mod solve;
@@ -28,10 +30,12 @@ Examples:
   portfolio solve --time-limit 60
   portfolio generate life --count 100 --seed 1 > boards.csv
   portfolio solve boards.csv --time-limit 10 -o submission.csv
-  portfolio verify boards.csv --answers submission.csv";
+  portfolio verify boards.csv --answers submission.csv
+  portfolio generate nonogram --size 30x20 --seed 1 -o puzzle.non
+  portfolio solve puzzle.non --unique -o picture.svg";
 
-/// Races complete and stochastic methods on reverse Game of Life, and keeps the best verified
-/// answer for each board.
+/// Races complete and stochastic methods on reverse Game of Life and nonograms, and keeps the best
+/// verified answer for each instance.
 #[derive(Parser)]
 #[command(name = "portfolio", bin_name = "portfolio", version, after_help = EXAMPLES)]
 struct Cli {

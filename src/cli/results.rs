@@ -1,18 +1,15 @@
 //! The flags that say where results go, and the outputs that they open.
 
-use std::io::{self, IsTerminal, Write};
-use std::num::NonZeroU64;
+use std::io::{self, IsTerminal};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 
+use super::families::AnyFamily;
 use crate::input::Source;
-use crate::life::formats::{AnswerWriter, Tag};
-use crate::life::{Board, Instance};
 use crate::output::{Destination, Format, stdout_reader_is_gone};
-use crate::race::Outcome;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -20,7 +17,7 @@ pub(super) struct OutputFlags {
     /// One record a line on standard output
     #[arg(long)]
     json: bool,
-    /// Write the answers to a .jsonl, .csv or .rle file, or - for standard output
+    /// Write the answers to a file, laid out by its extension, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The layout of the answers [default: by the extension]
@@ -33,91 +30,76 @@ impl OutputFlags {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 
-    fn file_format(&self, path: &Path) -> Result<Format> {
+    fn file_format(&self, path: &Path) -> Result<Option<Format>> {
         let extension = path.extension().and_then(|extension| extension.to_str());
+        let format = self.output_format.or_else(|| Format::from_str(extension?, true).ok());
         let is_device = path.metadata().is_ok_and(|metadata| !metadata.is_file());
-        (self.output_format)
-            .or_else(|| Format::from_str(extension?, true).ok())
-            .or(is_device.then_some(Format::Rle))
-            .ok_or_else(|| {
-                let path = path.display();
-                anyhow!("cannot tell how to lay out {path}: end it in .jsonl, .csv or .rle, or give --output-format")
-            })
-    }
-
-    /// `None` where standard output carries no results.
-    fn stdout_format(&self) -> Result<Option<Format>> {
-        let json = self.json.then_some(Format::Jsonl);
-        if self.file().is_some() {
-            return Ok(json);
+        if format.is_none() && !is_device {
+            let extensions = extensions(Format::value_variants());
+            bail!(
+                "cannot tell how to lay out {}: end it in one of {extensions}, or give --output-format",
+                path.display()
+            );
         }
-        if json.is_some() && self.output_format.is_some_and(|format| format != Format::Jsonl) {
-            bail!("--json and --output-format both claim standard output: give -o FILE");
-        }
-        let is_wanted = self.output.is_some() || !io::stdout().is_terminal();
-        Ok(json.or(self.output_format).or(is_wanted.then_some(Format::Rle)))
+        Ok(format)
     }
 }
 
 /// One stream of results. After its first error it takes no more, and reports that at the end.
 pub(super) struct Output {
-    pub(super) format: Format,
+    /// `None` leaves it to each puzzle.
+    pub(super) format: Option<Format>,
     pub(super) is_stdout: bool,
-    writer: AnswerWriter,
+    pub(super) has_content: bool,
     out: io::Result<Destination>,
 }
 
 impl Output {
     /// Opens every output that the flags ask for.
-    pub(super) fn open_all(
-        flags: &OutputFlags,
-        sources: &[Source],
-        wanted: Option<NonZeroU64>,
-    ) -> Result<Vec<Self>> {
-        let new = |destination, format, is_stdout| Self {
-            format,
-            is_stdout,
-            writer: AnswerWriter::new(format, wanted),
-            out: Ok(destination),
-        };
-        let mut outputs = Vec::new();
-        if let Some(path) = flags.file() {
-            let named = sources.iter().filter(|source| !source.is_incidental);
-            if named.filter_map(Source::file).any(|input| is_same_file(input, path)) {
-                bail!(
-                    "{} is an input, and would be lost if the answers went there",
-                    path.display()
-                );
+    pub(super) fn open_all(flags: &OutputFlags, sources: &[Source]) -> Result<Vec<Self>> {
+        let new =
+            |out, format, is_stdout| Self { format, is_stdout, has_content: false, out: Ok(out) };
+        let json = flags.json.then_some(Format::Jsonl);
+        let Some(path) = flags.file() else {
+            if json.is_some() && flags.output_format.is_some_and(|format| format != Format::Jsonl) {
+                bail!("--json and --output-format both claim standard output: give -o FILE");
             }
-            let format = flags.file_format(path)?;
-            outputs.push(new(Destination::create(path)?, format, false));
+            let format = json.or(flags.output_format);
+            let is_wanted =
+                format.is_some() || flags.output.is_some() || !io::stdout().is_terminal();
+            return Ok(Vec::from_iter(is_wanted.then(|| new(Destination::stdout(), format, true))));
+        };
+        let named = sources.iter().filter(|source| !source.is_incidental);
+        if named.filter_map(Source::file).any(|input| is_same_file(input, path)) {
+            bail!("{} is an input, and would be lost if the answers went there", path.display());
         }
-        outputs
-            .extend(flags.stdout_format()?.map(|format| new(Destination::stdout(), format, true)));
-        Ok(outputs)
+        let format = flags.file_format(path)?;
+        let records = json.map(|_| new(Destination::stdout(), json, true));
+        Ok(std::iter::once(new(Destination::create(path)?, format, false)).chain(records).collect())
     }
 
-    pub(super) fn write(
-        &mut self,
-        tag: &Tag,
-        instance: Option<&Instance>,
-        outcome: &Outcome<Board>,
-    ) {
-        if let Ok(out) = &mut self.out
-            && let Err(error) = self.writer.write(out, tag, instance, outcome)
-        {
-            self.out = Err(error);
+    pub(super) fn check_suits(&self, family: &dyn AnyFamily) -> Result<()> {
+        match self.format.filter(|format| !family.output_formats().contains(format)) {
+            Some(format) => bail!(
+                "{} cannot hold {} answers: choose from {}",
+                extensions(&[format]),
+                family.name(),
+                extensions(family.output_formats())
+            ),
+            None => Ok(()),
         }
+    }
+
+    pub(super) fn attempt<T>(
+        &mut self,
+        write: impl FnOnce(&mut Destination) -> io::Result<T>,
+    ) -> Option<T> {
+        let result = write(self.out.as_mut().ok()?);
+        result.map_err(|error| self.out = Err(error)).ok()
     }
 
     pub(super) fn has_unflushed(&self) -> bool {
         self.out.as_ref().is_ok_and(Destination::has_unflushed)
-    }
-
-    pub(super) fn flush(&mut self) {
-        if let Ok(Err(error)) = self.out.as_mut().map(Write::flush) {
-            self.out = Err(error);
-        }
     }
 
     /// Whether it can take no more, so that searching on would be wasted.
@@ -131,8 +113,13 @@ impl Output {
     /// An old file is not replaced by an empty one.
     pub(super) fn finish(self) -> io::Result<()> {
         let destination = self.out?;
-        if self.writer.is_started() { destination.commit() } else { Ok(()) }
+        if self.has_content { destination.commit() } else { Ok(()) }
     }
+}
+
+fn extensions(formats: &[Format]) -> String {
+    let names = formats.iter().filter_map(Format::to_possible_value);
+    names.map(|name| format!(".{}", name.get_name())).collect::<Vec<String>>().join(", ")
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

@@ -2,28 +2,22 @@
 
 use std::io::{self, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use console::Term;
+use crossbeam::channel::{RecvTimeoutError, bounded};
 
-use super::inputs::{InputFlags, Inputs};
+use super::inputs::{Group, InputFlags, Inputs};
+use super::relay::{HOW_TO_STOP, Relay};
 use super::results::{Output, OutputFlags};
 use super::summary::Summary;
 use super::{Exit, Messages, is_closed_pipe, methods, signals, values};
-use crate::input::Label;
-use crate::life::formats::{Entry, Tag};
-use crate::life::methods::Trivial;
-use crate::life::{Board, Instance, Life};
-use crate::output::Format;
-use crate::race::{Incident, Observer, Options, Outcome, Progress, Race};
-use crate::render::counted;
+use crate::family::Family;
+use crate::race::{Options, Race, Stop};
 
-const HOW_TO_STOP: &str = "Ctrl-C stops the run and keeps the best answers";
-const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
-
-/// Faults of the input beyond this many are counted in the summary, and shown only in records.
-const MOST_ERRORS_SHOWN: usize = 100;
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 #[derive(clap::Args)]
 #[command(
@@ -65,11 +59,10 @@ impl Flags {
         self.solutions.or(NonZeroU64::new(2).filter(|_| self.unique))
     }
 
-    fn options(&self, began: Instant) -> Options {
+    fn options(&self) -> Options {
         let defaults = Options::default();
         Options {
             time_limit: self.time_limit,
-            began: Some(began),
             instance_time_limit: self.instance_time_limit,
             threads: self.threads.unwrap_or(defaults.threads),
             seed: values::seed_or_random(self.seed),
@@ -81,162 +74,150 @@ impl Flags {
 }
 
 pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<Exit> {
-    let options = flags.options(began);
-    let methods = methods::select(&flags.methods)?;
+    let (options, wanted) = (flags.options(), flags.wanted());
+    methods::check_names(&flags.methods)?;
     let inputs = Inputs::new(&flags.input, messages)?;
-    let outputs = Output::open_all(&flags.output, &inputs.sources, flags.wanted())?;
+    let outputs = Output::open_all(&flags.output, &inputs.sources)?;
     let signal = signals::watch(options.interrupt.clone())?;
-
-    let names: Vec<&str> = methods.iter().map(|method| method.profile().name).collect();
-    messages.detail(|| format!("methods {}; seed {}", names.join(", "), options.seed));
-    if outputs.is_empty() {
-        messages.note("The answers will be shown and not kept: -o FILE keeps them.");
-    }
-    if options.time_limit.is_none() && !messages.shows_progress() {
-        messages.note(&format!("There is no time limit: {HOW_TO_STOP}."));
-    }
-
-    let mut race = Race::new(methods, options.clone());
-    if !names.contains(&"trivial") {
-        race = race.with_fallback(Box::new(Trivial));
-    }
-    let is_submission = outputs.iter().any(|output| output.format == Format::Csv);
-    let entries = inputs.entries().map(one_layout_only(is_submission));
-    let mut run = Run {
-        options: &options,
+    let mut session = Session {
+        names: &flags.methods,
+        options,
+        wanted,
         began,
         messages,
         outputs,
-        summary: Summary::new(flags.wanted().is_some()),
         exit: Exit::Done,
-        errors_shown: 0,
-        last_label: None,
-        last_refresh: began,
+        races_left: 0,
+        last_read: None,
+        read_everything: true,
+        showings: Vec::new(),
+        summaries: Vec::new(),
     };
-    let ending = race.run(entries, &mut run)?;
-    let exit = run.conclude(ending.read_everything);
+    match session.await_groups(inputs) {
+        Some(groups) => session.race_all(groups)?,
+        None => session.read_everything = false,
+    }
+    let exit = session.conclude();
     Ok(signal.get().copied().unwrap_or(exit))
 }
 
-/// A submission has one header, so a board that does not fit it is refused before any search.
-fn one_layout_only(is_needed: bool) -> impl FnMut(Entry) -> Entry {
-    let mut first = None;
-    move |(tag, instance)| {
-        let Some(layout) = tag.layout.filter(|_| is_needed && instance.is_ok()) else {
-            return (tag, instance);
+/// One command's races: one for each stretch of input that holds the same puzzle.
+pub(super) struct Session<'a> {
+    names: &'a [String],
+    pub(super) options: Options,
+    pub(super) wanted: Option<NonZeroU64>,
+    pub(super) began: Instant,
+    pub(super) messages: &'a Messages,
+    pub(super) outputs: Vec<Output>,
+    pub(super) exit: Exit,
+    races_left: u32,
+    /// The file and line of the last instance that was read.
+    pub(super) last_read: Option<(Arc<str>, usize)>,
+    read_everything: bool,
+    /// For the terminal and for standard error, once the outputs are safe.
+    showings: Vec<String>,
+    summaries: Vec<String>,
+}
+
+impl Session<'_> {
+    /// `None` if a limit or a signal came while a pipe was silent.
+    fn await_groups(&self, inputs: Inputs) -> Option<Vec<Group>> {
+        let deadline = self.options.time_limit.and_then(|limit| self.began.checked_add(limit));
+        let stop = Stop::default().or_when(&self.options.interrupt).or_at(deadline);
+        let (sender, receiver) = bounded(1);
+        std::thread::spawn(move || sender.send(inputs.groups()));
+        loop {
+            match receiver.recv_timeout(POLL_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) if !stop.is_due() => {}
+                groups => return groups.ok(),
+            }
+        }
+    }
+
+    fn race_all(&mut self, mut groups: Vec<Group>) -> Result<()> {
+        let check = |group: &Group| {
+            self.outputs.iter().try_for_each(|output| output.check_suits(group.family))?;
+            methods::check_choice(self.names, group.family)
         };
-        let first = *first.get_or_insert(layout);
-        if layout == first {
-            return (tag, instance);
+        if groups.iter().any(|group| group.is_sample && check(group).is_ok()) {
+            groups.retain(|group| check(group).is_ok());
+            self.messages.note("No input was given, so this is a race on the built-in sample.");
         }
-        let cause = format!("the board is {layout}, and the submission {first}: write .jsonl");
-        let message = tag.label.blame(cause);
-        (tag, Err(message))
-    }
-}
-
-/// Passes a race's results on to the outputs and to the person watching.
-struct Run<'a> {
-    options: &'a Options,
-    began: Instant,
-    messages: &'a Messages,
-    outputs: Vec<Output>,
-    summary: Summary,
-    exit: Exit,
-    errors_shown: usize,
-    last_label: Option<Label>,
-    last_refresh: Instant,
-}
-
-impl Observer<Life, Tag> for Run<'_> {
-    fn finished(&mut self, tag: Tag, instance: Option<&Instance>, outcome: Outcome<Board>) {
-        for output in &mut self.outputs {
-            output.write(&tag, instance, &outcome);
+        groups.iter().filter(|group| group.is_recognised).try_for_each(check)?;
+        if self.outputs.is_empty() {
+            self.messages.note("The answers will be shown and not kept: -o FILE keeps them.");
         }
-        self.summary.add(&tag.label, instance, &outcome);
-        match instance {
-            Some(instance) => {
-                self.messages.detail(|| self.summary.describe(&tag.label, instance, &outcome))
+        if self.options.time_limit.is_none() && !self.messages.shows_progress() {
+            self.messages.note(&format!("There is no time limit: {HOW_TO_STOP}."));
+        }
+        self.races_left = groups.len() as u32;
+        for group in groups {
+            self.read_everything &= !self.options.interrupt.is_raised();
+            if self.read_everything {
+                group.family.solve(group, self)?;
             }
-            None => self.report_invalid(outcome.message.as_deref().unwrap_or_default()),
+            self.races_left -= 1;
         }
-        self.last_label = Some(tag.label);
+        Ok(())
     }
 
-    fn progress(&mut self, progress: Progress) {
-        for output in self.outputs.iter_mut().filter(|o| o.is_stdout && o.has_unflushed()) {
-            self.messages.around_progress(|| output.flush());
-        }
-        if self.last_refresh.elapsed() >= REFRESH_INTERVAL {
-            self.last_refresh = Instant::now();
-            self.messages.progress(self.progress_line(progress));
-            if self.outputs.iter_mut().any(Output::is_broken) {
-                self.options.interrupt.raise();
-            }
-        }
-    }
+    /// Each race gets an equal part of the time that is left.
+    pub(super) fn race<F: Family>(&mut self, group: Group) -> Result<()> {
+        let began = Instant::now();
+        let part = |limit: Duration| limit.saturating_sub(self.began.elapsed()) / self.races_left;
+        let options =
+            Options { time_limit: self.options.time_limit.map(part), ..self.options.clone() };
 
-    fn incident(&mut self, incident: Incident) {
-        self.messages.warning(&incident.to_string());
-        if incident.kind.is_bug() {
-            self.exit.raise_to(Exit::InternalFault);
-        }
-    }
-}
+        let methods = methods::select::<F>(self.names);
+        let names: Vec<&str> = methods.iter().map(|method| method.profile().name).collect();
+        self.messages
+            .detail(|| format!("{}: methods {}; seed {}", F::NAME, names.join(", "), options.seed));
+        let fallback = F::fallback().filter(|fallback| !names.contains(&fallback.profile().name));
+        let race = fallback.into_iter().fold(Race::new(methods, options), Race::with_fallback);
+        let entries = self
+            .outputs
+            .iter()
+            .filter_map(|output| output.format)
+            .fold(group.entries::<F>(), F::screen);
 
-impl Run<'_> {
-    fn report_invalid(&mut self, message: &str) {
-        self.exit.raise_to(Exit::BadInput);
-        self.errors_shown += 1;
-        if self.errors_shown <= MOST_ERRORS_SHOWN {
-            self.messages.error(message);
-        }
-        if self.errors_shown == MOST_ERRORS_SHOWN + 1 {
-            self.messages.error("more input is invalid: --json gives every cause");
-        }
-    }
-
-    fn progress_line(&self, Progress { entered, open, cost }: Progress) -> String {
-        let (seconds, wrong) =
-            (self.began.elapsed().as_secs(), counted(cost as usize, "wrong cell"));
-        let state = format!("{} of {entered} done, {wrong} left", entered - open.min(entered));
-        match self.options.time_limit {
-            Some(limit) => format!("{seconds} of {} s: {state}", limit.as_secs_f64()),
-            None => format!("{seconds} s: {state}. {HOW_TO_STOP}."),
-        }
+        let terminal =
+            Term::stdout().size_checked().filter(|_| !self.outputs.iter().any(|o| o.is_stdout));
+        let summary =
+            Summary::new(self.wanted.is_some(), terminal.map(|(_, columns)| columns.into()));
+        let mut relay = Relay::<F>::new(self, summary);
+        let ending = race.run(entries, &mut relay)?;
+        let summary = relay.finish();
+        self.read_everything = ending.read_everything;
+        self.showings.extend(summary.showing(!self.outputs.is_empty()));
+        self.summaries.push(summary.text(began.elapsed(), &self.options));
+        Ok(())
     }
 
     /// Completes the outputs, and then tells the person how it went.
-    fn conclude(self, read_everything: bool) -> Exit {
-        let Self { options, messages, outputs, summary, mut exit, .. } = self;
+    fn conclude(self) -> Exit {
+        let Self { messages, mut exit, .. } = self;
         messages.end_progress();
-        let (is_kept, stdout_is_taken) = (!outputs.is_empty(), outputs.iter().any(|o| o.is_stdout));
-        let mut pipe_closed = false;
-        for error in outputs.into_iter().filter_map(|output| output.finish().err()) {
-            if is_closed_pipe(&error) {
-                pipe_closed = true;
-            } else {
-                messages.error(&error.to_string());
-                exit.raise_to(Exit::BadInput);
-            }
+        let errors = self.outputs.into_iter().filter_map(|output| output.finish().err());
+        let (closed_pipes, failures): (Vec<io::Error>, Vec<io::Error>) =
+            errors.partition(is_closed_pipe);
+        for error in failures {
+            messages.error(&error.to_string());
+            exit.raise_to(Exit::BadInput);
         }
-        if pipe_closed {
+        if !closed_pipes.is_empty() {
             return exit;
         }
-        let terminal = Term::stdout().size_checked().filter(|_| !stdout_is_taken);
-        if let Some(showing) =
-            terminal.and_then(|(_, columns)| summary.showing(columns.into(), is_kept))
-        {
+        for showing in &self.showings {
             // The terminal may have hung up, and the files are safe by now.
             let _ = writeln!(io::stdout(), "{showing}\n");
         }
-        messages.note(&summary.text(self.began.elapsed(), options.threads.get(), options.seed));
-        if !read_everything {
+        if !self.summaries.is_empty() {
+            messages.note(&self.summaries.join("\n\n"));
+        }
+        if !self.read_everything {
             exit.raise_to(Exit::Unfinished);
-            messages.warning(&match self.last_label {
-                Some(Label { source, line, .. }) => {
-                    format!("the input after {source}:{line} was left unread")
-                }
+            messages.warning(&match self.last_read {
+                Some((source, line)) => format!("the input after {source}:{line} was left unread"),
                 None => "all of the input was left unread".to_owned(),
             });
         }

@@ -1,54 +1,66 @@
-//! What people are told about a run's results.
+//! What people are told about one race's results.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::family::{Family, Score};
 use crate::input::Label;
-use crate::life::score::Score;
-use crate::life::{Board, Instance};
 use crate::output::printable;
-use crate::race::{Outcome, Status};
-use crate::render::{counted, life_picture, score_table, table};
+use crate::race::{Options, Outcome, Status};
+use crate::render::{counted, table};
 
 /// The most results that are listed one by one on a terminal.
 const MOST_LISTED: usize = 20;
 
-#[derive(Default)]
-pub(super) struct Summary {
-    score: Score,
-    /// For each method, how many boards it won, and how many of those it solved.
+pub(super) struct Summary<F: Family> {
+    score: F::Score,
+    /// For each method, how many instances it won, and how many of those it solved.
     wins: BTreeMap<&'static str, [usize; 2]>,
-    unsolvable: usize,
-    invalid: usize,
-    first_board: Option<(Instance, Board)>,
+    statuses: BTreeMap<&'static str, usize>,
+    readable: usize,
+    /// The terminal's width, if results are to be shown on one.
+    columns: Option<usize>,
+    first_picture: Option<String>,
     first_lines: Vec<String>,
-    /// Whether each line says how many solutions there are.
     counts_solutions: bool,
 }
 
-impl Summary {
-    pub(super) fn new(counts_solutions: bool) -> Self {
-        Self { counts_solutions, ..Self::default() }
+impl<F: Family> Summary<F> {
+    pub(super) fn new(counts_solutions: bool, columns: Option<usize>) -> Self {
+        Self {
+            score: F::Score::default(),
+            wins: BTreeMap::new(),
+            statuses: BTreeMap::new(),
+            readable: 0,
+            columns,
+            first_picture: None,
+            first_lines: Vec::new(),
+            counts_solutions,
+        }
     }
 
     pub(super) fn add(
         &mut self,
         label: &Label,
-        instance: Option<&Instance>,
-        outcome: &Outcome<Board>,
+        instance: Option<&F::Instance>,
+        outcome: &Outcome<F::Answer>,
     ) {
-        self.invalid += usize::from(outcome.status == Status::Invalid);
-        self.unsolvable += usize::from(outcome.status == Status::Unsolvable);
-        let (Some(instance), Some(best), Some(method)) = (instance, &outcome.best, outcome.method)
-        else {
-            return;
-        };
-        self.score.add(instance, best.cost());
-        let [won, solved] = self.wins.entry(method).or_default();
-        *won += 1;
-        *solved += usize::from(best.cost() == 0);
-        self.first_board.get_or_insert_with(|| (instance.clone(), best.answer().clone()));
-        if self.first_lines.len() < MOST_LISTED {
+        *self.statuses.entry(status_name(outcome.status)).or_default() += 1;
+        let Some(instance) = instance else { return };
+        self.readable += 1;
+        if let Some(best) = &outcome.best {
+            self.score.add(instance, best.cost());
+        }
+        if let Some(method) = outcome.method {
+            let [won, solved] = self.wins.entry(method).or_default();
+            *won += 1;
+            *solved += usize::from(outcome.status == Status::Solved);
+        }
+        if self.readable == 1 {
+            self.first_picture =
+                self.columns.and_then(|columns| F::picture(instance, outcome, columns));
+        }
+        if self.readable <= MOST_LISTED {
             self.first_lines.push(self.describe(label, instance, outcome));
         }
     }
@@ -57,66 +69,76 @@ impl Summary {
     pub(super) fn describe(
         &self,
         label: &Label,
-        instance: &Instance,
-        outcome: &Outcome<Board>,
+        instance: &F::Instance,
+        outcome: &Outcome<F::Answer>,
     ) -> String {
-        let errors = outcome.best.as_ref().map_or(0, |best| best.cost() as usize);
-        let errors = counted(errors, "wrong cell");
-        let result = match outcome.status {
-            Status::Solved if self.counts_solutions => {
-                let bound = if outcome.exhausted { "exactly" } else { "at least" };
-                format!("{bound} {}", counted(outcome.solutions as usize, "solution"))
+        let solutions = counted(outcome.solutions as usize, "solution");
+        let status = match outcome.status {
+            Status::Solved if self.counts_solutions && outcome.is_unique() == Some(true) => {
+                "unique".into()
             }
-            Status::Solved => "solved".to_owned(),
-            Status::Unsolvable => format!("unsolvable, {errors}"),
-            _ => errors,
+            Status::Solved if self.counts_solutions && outcome.exhausted => {
+                format!("exactly {solutions}")
+            }
+            Status::Solved if self.counts_solutions => format!("at least {solutions}"),
+            status => status_name(status).into(),
         };
-        let (id, delta, method) =
-            (printable(&label.id), instance.delta(), outcome.method.unwrap_or("none"));
+        let remark = outcome.message.clone().or_else(|| F::remark(instance, outcome));
+        let remark = remark.map(|remark| format!("; {remark}")).unwrap_or_default();
+        let credit = outcome
+            .method
+            .map(|method| format!(" ({method}, {:.3} s)", outcome.time.as_secs_f64()));
+        let (source, id, caption) =
+            (printable(&label.source), printable(&label.id), F::caption(instance));
         format!(
-            "board {id}, delta {delta}: {result} ({method}, {:.3} s)",
-            outcome.time.as_secs_f64()
+            "{source}, {} {id}, {caption}: {status}{remark}{}",
+            F::NOUN,
+            credit.unwrap_or_default()
         )
     }
 
-    /// For a terminal: the picture of a single board or, if they are kept nowhere else, the first
-    /// results of many.
-    pub(super) fn showing(&self, columns: usize, is_kept: bool) -> Option<String> {
-        let (instance, start) = self.first_board.as_ref()?;
-        let (lines, boards) = (self.first_lines.join("\n"), self.score.all.boards);
-        if boards == 1 {
-            let picture = life_picture(instance, start, columns);
-            return Some(picture.map_or(lines.clone(), |picture| format!("{picture}\n{lines}")));
+    /// For a terminal: the picture of a single instance or, if they are kept nowhere else, the
+    /// first results of many.
+    pub(super) fn showing(&self, is_kept: bool) -> Option<String> {
+        let mut lines = self.first_lines.clone();
+        match self.readable {
+            0 => return None,
+            1 => lines.splice(..0, self.first_picture.clone()).for_each(drop),
+            _ if is_kept => return None,
+            2..=MOST_LISTED => {}
+            more => lines.push(format!("and {} more", more - MOST_LISTED)),
         }
-        let unlisted = boards - self.first_lines.len();
-        let rest = if unlisted > 0 { format!("\nand {unlisted} more") } else { String::new() };
-        (!is_kept).then(|| lines + &rest)
+        self.columns.map(|_| lines.join("\n"))
     }
 
-    pub(super) fn text(&self, time: Duration, threads: usize, seed: u64) -> String {
-        let all = self.score.all;
-        let counts = [
-            (all.exact, "solved"),
-            (all.boards - all.exact - self.unsolvable, "approximate"),
-            (self.unsolvable, "unsolvable"),
-            (self.invalid, "invalid"),
-        ];
-        let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts: String = counts.map(|(count, status)| format!(", {count} {status}")).collect();
-        let (boards, threads) =
-            (counted(all.boards + self.invalid, "board"), counted(threads, "thread"));
-        let totals =
-            format!("{boards}{counts}; {:.2} s on {threads}, seed {seed}", time.as_secs_f64());
-        if all.boards == 0 {
+    pub(super) fn text(&self, time: Duration, options: &Options) -> String {
+        let counts: String =
+            self.statuses.iter().map(|(status, count)| format!(", {count} {status}")).collect();
+        let (all, threads) = (
+            counted(self.statuses.values().sum(), F::NOUN),
+            counted(options.threads.get(), "thread"),
+        );
+        let totals = format!(
+            "{all}{counts}; {:.2} s on {threads}, seed {}",
+            time.as_secs_f64(),
+            options.seed
+        );
+        if self.wins.is_empty() {
             return totals;
         }
         let wins = self.wins.iter().map(|(method, [won, solved])| {
             [(*method).to_owned(), won.to_string(), solved.to_string()]
         });
-        format!(
-            "{}\n\n{}\n\n{totals}",
-            score_table(&self.score),
-            table(["method", "won", "exact"], wins)
-        )
+        format!("{}\n\n{}\n\n{totals}", self.score.text(), table(["method", "won", "exact"], wins))
+    }
+}
+
+fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Solved => "solved",
+        Status::Approximate => "approximate",
+        Status::Unsolvable => "unsolvable",
+        Status::Unknown => "unknown",
+        Status::Invalid => "invalid",
     }
 }

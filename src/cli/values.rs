@@ -6,14 +6,9 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use crate::life::{Board, Boundary, Instance};
+use crate::nonogram::LONGEST_SIDE;
 
 const MOST_THREADS: usize = 1024;
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub(super) enum ProblemName {
-    /// Reverse Game of Life
-    Life,
-}
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum BoundaryName {
@@ -57,6 +52,20 @@ pub(super) fn delta(text: &str) -> Result<u32, String> {
     let delta = text.parse().map_err(|_| "expected a whole number of steps")?;
     let trial = Instance::new(Board::blank(1, 1), delta, Boundary::Dead);
     trial.map(|_| delta).map_err(|cause| cause.to_string())
+}
+
+/// `N` or `WIDTHxHEIGHT`.
+pub(super) fn height_and_width(text: &str) -> Result<(usize, usize), String> {
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    side(height)
+        .zip(side(width))
+        .ok_or_else(|| format!("expected N or WIDTHxHEIGHT, each from 1 to {LONGEST_SIDE}"))
+}
+
+pub(super) fn chance(text: &str) -> Result<f64, String> {
+    (text.parse().ok().filter(|chance| (0.0..=1.0).contains(chance)))
+        .ok_or_else(|| "expected a number from 0 to 1".into())
 }
 
 /// The seed given or else a random one, short enough to type again.

@@ -4,109 +4,134 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use serde::Serialize;
 
-use super::inputs::{InputFlags, Inputs};
-use super::{Exit, Messages};
+use super::families::FAMILIES;
+use super::inputs::{Group, InputFlags, Inputs};
+use super::{Exit, Messages, is_closed_pipe};
+use crate::claim::{Claim, Claims};
+use crate::family::{Family, Score};
 use crate::input::Source;
-use crate::life::formats::read_answers;
-use crate::life::score::{Claims, Score, Sums};
 use crate::output::Destination;
 use crate::race::Status;
-use crate::render::{counted, score_table};
+use crate::render::counted;
 
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths| paths.required(true)))]
 pub(super) struct Flags {
-    /// Records, a Kaggle submission or RLE; - is standard input
+    /// Records, or any text layout that solve writes; - is standard input
     #[arg(long, value_name = "FILE")]
     answers: PathBuf,
-    /// Print the score as one JSON object
+    /// Print the score as a JSON object, one for each puzzle
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     input: InputFlags,
 }
 
-/// The sums cover the answers that passed.
-#[derive(Serialize)]
-struct Report {
-    #[serde(flatten)]
-    sums: Sums,
-    mean_error: f64,
-    failed: usize,
-}
-
 pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
     let (inputs, answers) = (Inputs::new(&flags.input, messages)?, Source::new(&flags.answers));
     let stdin_is_shared =
         answers.file().is_none() && inputs.sources.iter().any(|s| s.file().is_none());
-    ensure!(!stdin_is_shared, "the boards and the answers cannot both come from standard input");
-    let lines = answers.open().map_err(|cause| anyhow!("{}: {cause}", answers.name()))?;
-    let mut claims = Claims::new(read_answers(lines).map_err(anyhow::Error::msg)?);
-
-    let (mut score, mut failed, mut verdicts, mut exit) = (Score::default(), 0, 0, Exit::Done);
-    for (tag, instance) in inputs.entries() {
-        let (claim, id) = (claims.take(&tag.label), &tag.label.id);
-        let Ok(instance) = instance.inspect_err(|message| messages.error(message)) else {
-            exit.raise_to(Exit::BadInput);
-            continue;
-        };
-        let checked = match &claim {
-            Some(claim) => claim
-                .check(&instance)
-                .map_err(|why| claim.label.blame(format!("board {id}: {why}"))),
-            None => Err(tag.label.blame(format!("board {id} has no answer in {}", answers.name()))),
-        };
-        match checked.inspect_err(|message| messages.error(message)) {
-            Ok(errors) => score.add(&instance, errors),
-            Err(_) => failed += 1,
-        }
-        verdicts +=
-            usize::from(claim.is_some_and(|claim| claim.status == Some(Status::Unsolvable)));
+    ensure!(!stdin_is_shared, "the instances and the answers cannot both come from standard input");
+    let claims = Claims::new(read_claims(&answers)?);
+    let mut audit = Audit { flags, messages, claims, report: String::new(), exit: Exit::Done };
+    for group in inputs.groups() {
+        group.family.verify(group, &mut audit);
     }
 
-    let mut unmatched = 0;
-    for claim in claims.into_unmatched() {
-        match claim.starts.as_ref().inspect_err(|cause| messages.error(&claim.label.blame(cause))) {
-            Ok(_) => unmatched += 1,
-            Err(_) => failed += 1,
-        }
+    let Audit { claims, report, mut exit, .. } = audit;
+    let (spare, unreadable): (Vec<Claim>, Vec<Claim>) =
+        claims.into_unmatched().into_iter().partition(|claim| claim.grids.is_ok());
+    for (label, cause) in
+        unreadable.iter().filter_map(|claim| Some((&claim.label, claim.grids.as_ref().err()?)))
+    {
+        messages.error(&label.blame(cause));
+        exit.raise_to(Exit::FalseClaim);
     }
-    if unmatched > 0 {
+    if !spare.is_empty() {
         messages.warning(&format!(
-            "{} had no board, or a board answered already",
-            counted(unmatched, "answer")
+            "{} matched no instance, or one answered already",
+            counted(spare.len(), "answer")
         ));
     }
-    if verdicts > 0 {
-        messages.note(&format!(
-            "An answer cannot show {} of unsolvable.",
-            counted(verdicts, "verdict")
-        ));
+    let mut out = Destination::stdout();
+    // A closed pipe must not hide a false claim from the exit code.
+    match out.write_all(report.as_bytes()).and_then(|()| out.commit()) {
+        Err(error) if !is_closed_pipe(&error) => Err(error.into()),
+        _ => Ok(exit),
     }
-    print_score(&score, failed, flags.json)?;
-    Ok(exit.max(if failed > 0 { Exit::FalseClaim } else { Exit::Done }))
 }
 
-fn print_score(score: &Score, failed: usize, json: bool) -> Result<()> {
-    let mut out = Destination::stdout();
-    if json {
-        let report = Report { sums: score.all, mean_error: score.all.mean_error(), failed };
-        writeln!(out, "{}", serde_json::to_string(&report)?)?;
-    } else {
-        writeln!(out, "{}", score_table(score))?;
-        if failed > 0 {
-            writeln!(
-                out,
-                "not scored: {} missing, wrong or misreported",
-                counted(failed, "answer")
-            )?;
+fn read_claims(answers: &Source) -> Result<Vec<Claim>> {
+    let mut lines = answers.open().map_err(|cause| anyhow!("{}: {cause}", answers.name()))?;
+    let has_text = lines.peek_text().map_err(|cause| anyhow!(lines.label().blame(cause)))?;
+    let first_line = lines.line().trim_ascii();
+    let family = FAMILIES.into_iter().find(|family| family.recognises_answers(first_line));
+    match family.filter(|_| has_text && !first_line.starts_with(b"{")) {
+        Some(family) => family.read_answers(lines).map_err(anyhow::Error::msg),
+        None => {
+            Claim::read_records(&mut lines).map_err(|cause| anyhow!(lines.label().blame(cause)))
         }
     }
-    // A closed pipe must not hide a false claim from the exit code.
-    match out.commit() {
-        Err(error) if !super::is_closed_pipe(&error) => Err(error.into()),
-        _ => Ok(()),
+}
+
+pub(super) struct Audit<'a> {
+    flags: &'a Flags,
+    messages: &'a Messages,
+    claims: Claims,
+    report: String,
+    exit: Exit,
+}
+
+impl Audit<'_> {
+    /// Adds the group's score to the report. It covers the answers that passed.
+    pub(super) fn check<F: Family>(&mut self, group: Group) {
+        let (mut score, mut failed, mut verdicts) = (F::Score::default(), 0, 0);
+        for (tag, instance) in group.entries::<F>() {
+            let (label, noun) = (tag.as_ref(), F::NOUN);
+            let (claim, id) = (self.claims.take(label), &label.id);
+            let Ok(instance) = instance.inspect_err(|message| self.messages.error(message)) else {
+                self.exit.raise_to(Exit::BadInput);
+                continue;
+            };
+            let checked = match &claim {
+                Some(claim) => claim
+                    .check::<F>(&instance)
+                    .map_err(|why| claim.label.blame(format!("{noun} {id}: {why}"))),
+                None => Err(label.blame(format!(
+                    "{noun} {id} has no answer in {}",
+                    self.flags.answers.display()
+                ))),
+            };
+            match checked.inspect_err(|message| self.messages.error(message)) {
+                Ok(cost) => cost.into_iter().for_each(|cost| score.add(&instance, cost)),
+                Err(_) => failed += 1,
+            }
+            verdicts += usize::from(
+                claim.is_some_and(|claim| claim.terms.status == Some(Status::Unsolvable)),
+            );
+        }
+        if verdicts > 0 {
+            self.messages.note(&format!(
+                "Answers cannot show the {} of unsolvable.",
+                counted(verdicts, "verdict")
+            ));
+        }
+        if failed > 0 {
+            self.exit.raise_to(Exit::FalseClaim);
+        }
+        self.report += &if self.flags.json {
+            let mut object = score.json();
+            (object["problem"], object["failed"]) = (F::NAME.into(), failed.into());
+            format!("{object}\n")
+        } else if failed > 0 {
+            format!(
+                "{}\nnot scored: {} missing, wrong or misreported\n",
+                score.text(),
+                counted(failed, "answer")
+            )
+        } else {
+            score.text() + "\n"
+        };
     }
 }

@@ -1,12 +1,14 @@
 //! Numbered lines, whatever their endings.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use super::Label;
 
 const BUFFER_BYTES: usize = 64 << 10;
+const LINES_LOOKED_AHEAD: usize = 2000;
 const LONGEST_LINE: usize = 256 << 20;
 
 /// A cursor on the lines of a text. A line ends in LF, CRLF or CR.
@@ -18,12 +20,22 @@ pub(crate) struct Lines {
     /// The last line ended in CR. Looking for its LF at once could block on a pipe.
     after_return: bool,
     is_held: bool,
+    /// What a look ahead has read, and the error that ended it.
+    ahead: VecDeque<io::Result<Vec<u8>>>,
 }
 
 impl Lines {
     pub(crate) fn new(source: Arc<str>, text: impl Read + Send + 'static) -> Self {
         let reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as Box<dyn Read + Send>);
-        Self { source, reader, line: Vec::new(), number: 0, after_return: false, is_held: false }
+        Self {
+            source,
+            reader,
+            line: Vec::new(),
+            number: 0,
+            after_return: false,
+            is_held: false,
+            ahead: VecDeque::new(),
+        }
     }
 
     /// The current line, without its ending.
@@ -62,15 +74,45 @@ impl Lines {
         if std::mem::take(&mut self.is_held) {
             return Ok(true);
         }
-        self.line.clear();
         self.number += 1;
+        let is_there = match self.ahead.pop_front() {
+            Some(line) => {
+                self.line = line?;
+                true
+            }
+            None => self.read_line()?,
+        };
+        self.number -= usize::from(!is_there);
+        Ok(is_there)
+    }
+
+    /// The first thing that `find` makes of a coming line, which is not consumed. It is told
+    /// whether the line is the first with text, and blank ones are passed over.
+    pub(crate) fn look_ahead<T>(&mut self, find: impl Fn(&[u8], bool) -> Option<T>) -> Option<T> {
+        let mut is_first = true;
+        for index in 0..LINES_LOOKED_AHEAD {
+            if index == self.ahead.len() {
+                let line = self.read_line().map(|is_there| is_there.then(|| self.line.clone()));
+                self.ahead.push_back(line.transpose()?);
+            }
+            let line = self.ahead[index].as_ref().ok()?;
+            if !line.trim_ascii().is_empty()
+                && let Some(found) = find(line, std::mem::take(&mut is_first))
+            {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    fn read_line(&mut self) -> io::Result<bool> {
+        self.line.clear();
         loop {
             let available = match self.reader.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 available => available?,
             };
             if available.is_empty() {
-                self.number -= usize::from(self.line.is_empty());
                 return Ok(!self.line.is_empty());
             }
             if std::mem::take(&mut self.after_return) && available[0] == b'\n' {

@@ -18,6 +18,12 @@ pub(crate) struct Label {
     pub(crate) line: usize,
 }
 
+impl AsRef<Self> for Label {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl Label {
     /// For an instance with no id of its own.
     pub(crate) fn at_line(source: &Arc<str>, line: usize) -> Self {

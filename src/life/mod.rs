@@ -2,12 +2,14 @@
 //! fewest cells.
 
 mod board;
+mod family;
 pub(crate) mod formats;
 mod generate;
 mod instance;
 pub(crate) mod methods;
+mod picture;
 mod rule;
-pub(crate) mod score;
+mod score;
 mod verify;
 
 pub use board::Board;

@@ -1,23 +1,13 @@
-//! Life for people: the score by delta, and a start beside its target.
+//! A start beside its target, on a terminal.
 
 use console::{Alignment, pad_str, style};
 
-use super::table;
-use crate::life::score::{Score, Sums};
-use crate::life::{Board, Instance};
+use super::{Board, Instance};
 
 const GAP: &str = "    ";
 
-pub(crate) fn score_table(score: &Score) -> String {
-    let row = |name: String, sums: &Sums| {
-        [name, sums.boards.to_string(), sums.exact.to_string(), format!("{:.5}", sums.mean_error())]
-    };
-    let deltas = score.by_delta.iter().map(|(delta, sums)| row(delta.to_string(), sums));
-    table(["delta", "boards", "exact", "mean error"], deltas.chain([row("all".into(), &score.all)]))
-}
-
 /// Wrong cells differ in shape as well as colour. `None` if `columns` cannot hold one board.
-pub(crate) fn life_picture(instance: &Instance, start: &Board, columns: usize) -> Option<String> {
+pub(super) fn beside_target(instance: &Instance, start: &Board, columns: usize) -> Option<String> {
     let (target, wrong) = (instance.target(), instance.wrong_cells(start).ok()?);
     let width = start.width().max(target.width());
     let cell_width = if 2 * width <= columns { 2 } else { 1 };
@@ -69,7 +59,8 @@ mod tests {
         let block = Board::from_fn(2, 4, |_, column| column < 2);
         let target = Board::from_fn(2, 4, |row, column| column == 0 || (row, column) == (0, 3));
         let instance = Instance::new(target, 1, Boundary::Dead).unwrap();
-        life_picture(&instance, &block, columns).map(|text| console::strip_ansi_codes(&text).into())
+        beside_target(&instance, &block, columns)
+            .map(|text| console::strip_ansi_codes(&text).into())
     }
 
     #[test]

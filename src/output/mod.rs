@@ -12,8 +12,14 @@ pub(crate) enum Format {
     /// One record a line
     #[value(alias = "json", alias = "ndjson")]
     Jsonl,
-    /// A Kaggle submission
+    /// Life: a Kaggle submission
     Csv,
-    /// Run-length encoded patterns, as Golly reads them
+    /// Life: run-length encoded patterns, as Golly reads them
     Rle,
+    /// Nonograms: grids in the tournaments' layout
+    Txt,
+    /// Nonograms: a picture with the clues
+    Svg,
+    /// Nonograms: a picture with the clues
+    Png,
 }

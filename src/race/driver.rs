@@ -210,12 +210,21 @@ impl<P: Problem, L> Drop for Driver<P, L> {
 
 fn place<P: Problem, L>(scheduler: &Scheduler<P>, entries: Vec<Entry<P, L>>) -> Vec<Placed<P, L>> {
     let mut instances = Vec::with_capacity(entries.len());
-    let labels: Vec<(L, Result<(), String>)> = (entries.into_iter())
-        .map(|(label, entry)| (label, entry.map(|instance| instances.push(instance))))
-        .collect();
-    let mut places = first_pass::run(scheduler, instances).into_iter();
-    let with_place = |(label, entry): (L, Result<(), String>)| {
-        Some((label, entry.map(|()| places.next()).transpose()?))
+    // `None` marks the place of an instance that is in the first pass.
+    let mut sort = |entry: Result<P::Instance, String>| match entry
+        .map(|instance| (P::flaw(&instance), instance))
+    {
+        Ok((None, instance)) => {
+            instances.push(instance);
+            None
+        }
+        Ok((Some(flaw), instance)) => Some(Ok(Place::Decided(instance, Outcome::flawed(flaw)))),
+        Err(message) => Some(Err(message)),
     };
-    labels.into_iter().filter_map(with_place).collect()
+    let sorted: Vec<_> = entries.into_iter().map(|(label, entry)| (label, sort(entry))).collect();
+    let mut passed = first_pass::run(scheduler, instances).into_iter().map(Ok);
+    sorted
+        .into_iter()
+        .filter_map(|(label, place)| Some((label, place.or_else(|| passed.next())?)))
+        .collect()
 }

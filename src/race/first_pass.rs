@@ -19,39 +19,53 @@ pub struct FirstPass<'a, P: Problem> {
 impl<P: Problem> FirstPass<'_, P> {
     /// Calls `attempt` on each instance that is still open.
     pub fn each(&mut self, mut attempt: impl FnMut(&mut Entrant<'_, P>)) {
-        let referee = self.referee;
+        let (referee, halted) = (self.referee, self.halted);
         for dossier in &mut *self.dossiers {
             if dossier.ledger.standing(referee.goal) == Standing::Open {
                 let began = Instant::now();
-                attempt(&mut Entrant { dossier, referee, began, discredited: false });
-                dossier.spent += began.elapsed();
+                let Dossier { instance, hint, ledger, spent } = dossier;
+                attempt(&mut Entrant {
+                    instance,
+                    hint,
+                    ledger,
+                    spent: *spent,
+                    referee,
+                    halted,
+                    began,
+                    discredited: false,
+                });
+                *spent += began.elapsed();
             }
         }
-    }
-
-    /// Whether the race is over. Work that takes more than microseconds should then be skipped.
-    pub fn is_stopped(&self) -> bool {
-        self.halted.is_raised()
     }
 }
 
 /// One instance in the first pass.
 pub struct Entrant<'a, P: Problem> {
-    dossier: &'a mut Dossier<P>,
+    instance: &'a P::Instance,
+    hint: &'a mut P::Hint,
+    ledger: &'a mut Ledger<P::Answer>,
+    spent: Duration,
+    halted: &'a Flag,
     referee: &'a Referee<'a, P>,
     began: Instant,
     discredited: bool,
 }
 
-impl<P: Problem> Entrant<'_, P> {
+impl<'a, P: Problem> Entrant<'a, P> {
     /// The puzzle to work on.
-    pub fn instance(&self) -> &P::Instance {
-        &self.dossier.instance
+    pub fn instance(&self) -> &'a P::Instance {
+        self.instance
     }
 
     /// The light state that the instance takes into the race.
     pub fn hint(&mut self) -> &mut P::Hint {
-        &mut self.dossier.hint
+        self.hint
+    }
+
+    /// Whether the race is over. Work that takes more than microseconds should then be skipped.
+    pub fn is_stopped(&self) -> bool {
+        self.halted.is_raised()
     }
 
     /// As [`Job::offer`](super::Job::offer).
@@ -67,9 +81,9 @@ impl<P: Problem> Entrant<'_, P> {
     }
 
     fn submit(&mut self, claim: Option<Claim<P::Answer>>) {
-        let time = self.dossier.spent + self.began.elapsed();
+        let time = self.spent + self.began.elapsed();
         match claim {
-            Some(claim) => self.referee.record(&mut self.dossier.ledger, claim, time),
+            Some(claim) => self.referee.record(self.ledger, claim, time),
             None => self.discredited = true,
         }
     }

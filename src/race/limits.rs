@@ -18,8 +18,7 @@ pub(super) struct Limits {
 
 impl Limits {
     pub(super) fn new(options: &Options) -> Self {
-        let began = options.began.unwrap_or_else(Instant::now);
-        Self { began, whole: options.time_limit, each: options.instance_time_limit }
+        Self { began: Instant::now(), whole: options.time_limit, each: options.instance_time_limit }
     }
 
     /// When the search must end for so many bytes of results to be written in time.

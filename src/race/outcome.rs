@@ -15,7 +15,7 @@ pub enum Status {
     Solved,
     /// Its best answer is not exact.
     Approximate,
-    /// A complete method showed that no answer is exact.
+    /// A complete method, or a plain flaw, showed that no answer is exact.
     Unsolvable,
     /// There is neither an answer nor a verdict.
     Unknown,
@@ -41,7 +41,7 @@ pub struct Outcome<A> {
     pub exhausted: bool,
     /// One solution besides `best`, or all of them if they were to be listed.
     pub others: Vec<Verified<A>>,
-    /// Why the instance is invalid.
+    /// Why the instance is invalid, or plainly unsolvable.
     pub message: Option<String>,
 }
 
@@ -49,6 +49,10 @@ impl<A> Outcome<A> {
     /// Whether there is exactly one solution, if that is known.
     pub fn is_unique(&self) -> Option<bool> {
         (self.exhausted || self.solutions > 1).then_some(self.solutions == 1)
+    }
+
+    pub(super) fn flawed(message: String) -> Self {
+        Self { status: Status::Unsolvable, exhausted: true, ..Self::invalid(message) }
     }
 
     pub(super) fn invalid(message: String) -> Self {

@@ -23,6 +23,12 @@ pub trait Problem: Sized + 'static {
     /// Says why the answer is wrong. A puzzle with no use for near misses rejects them here.
     fn verify(instance: &Self::Instance, answer: &Self::Answer) -> Result<Cost, String>;
 
+    /// Why the instance plainly has no solution, if that can be seen at a glance. No method is
+    /// then given it, so methods may rely on its having no such flaw.
+    fn flaw(_instance: &Self::Instance) -> Option<String> {
+        None
+    }
+
     /// The rough size of an instance in the race, or of its record if that is larger. It fills
     /// the window, and decides how much of a time limit is set aside for writing.
     fn bytes(instance: &Self::Instance) -> usize;

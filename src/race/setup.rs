@@ -2,7 +2,7 @@
 
 use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::driver::Driver;
 use super::ledger::Goal;
@@ -15,8 +15,6 @@ use super::{Ending, Flag, Method, Observer, Outcome, Problem};
 pub struct Options {
     /// Wall time for the whole race, reading and handing out the results included.
     pub time_limit: Option<Duration>,
-    /// When `time_limit` began to count, if that was before the race.
-    pub began: Option<Instant>,
     /// Time spent on any one instance, queueing excluded.
     pub instance_time_limit: Option<Duration>,
     /// Busy threads and child processes together. All cores by default.
@@ -35,7 +33,6 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             time_limit: None,
-            began: None,
             instance_time_limit: None,
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             seed: 0,

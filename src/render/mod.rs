@@ -1,10 +1,16 @@
-//! Text for people: tables, and pictures for a terminal.
+//! Tables and pictures for people. Knows no puzzle.
 
-mod life;
+mod png;
+mod sheet;
+mod svg;
 mod table;
+mod terminal;
 
-pub(crate) use life::{life_picture, score_table};
+pub(crate) use png::write_png;
+pub(crate) use sheet::{BLACK, Rgb, Sheet, Square, WHITE, hex};
+pub(crate) use svg::write_svg;
 pub(crate) use table::table;
+pub(crate) use terminal::on_terminal;
 
 /// `1 board`, `2 boards`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {

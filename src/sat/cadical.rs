@@ -17,7 +17,7 @@ impl Cadical {
     pub(super) fn new(seed: u64) -> Self {
         let mut solver = CaDiCal::new();
         solver.set("seed", (seed % LARGEST_SEED) as i32);
-        // Most cells of a puzzle are blank, so variables are first tried as false.
+        // Variables are first tried as false, as the other back ends try them.
         solver.set("phase", 0);
         Self { solver, loader: Loader::default() }
     }

@@ -14,13 +14,29 @@ pub(crate) struct Encoded {
     pub(crate) answer: Vec<Lit>,
 }
 
+impl Encoded {
+    /// Every back end first tries a variable as false. So renaming the variables of these literals
+    /// makes them its first guess, and leaves it free to learn better.
+    pub(crate) fn trying_first(mut self, likely: &[Lit]) -> Self {
+        let mut is_inverted = vec![false; self.cnf.variable_count()];
+        for literal in likely.iter().filter(|literal| !literal.is_constant()) {
+            is_inverted[literal.index()] = literal.dimacs() > 0;
+        }
+        let rename =
+            |literal: Lit| literal.is(literal.is_constant() || !is_inverted[literal.index()]);
+        self.cnf.invert(|variable| is_inverted[variable]);
+        Self { cnf: self.cnf, answer: self.answer.into_iter().map(rename).collect() }
+    }
+}
+
 /// A puzzle that SAT solvers can take.
 pub(crate) trait Encode: Problem {
     /// About how many clauses [`Encode::encode`] would make.
     fn clause_count(instance: &Self::Instance) -> usize;
     /// The [`Bid::promise`] of a solver on this instance.
     fn promise(instance: &Self::Instance) -> f64;
-    fn encode(instance: &Self::Instance) -> Encoded;
+    /// `None` if the turn ended during the work that comes before the formula.
+    fn encode(job: &Job<'_, Self>) -> Option<Encoded>;
     /// `values` has one entry for each literal of [`Encoded::answer`].
     fn decode(instance: &Self::Instance, values: &[bool]) -> Self::Answer;
 }
@@ -52,8 +68,8 @@ impl<P: Encode> Method<P> for Backend {
         let mut search = match turn.resume::<Search>() {
             Some(search) => search,
             None => {
-                let (formula, solver) = (P::encode(job.instance()), self.solver(turn.seed())?);
-                Box::new(Search { formula, solver, solutions: 0 })
+                let Some(formula) = P::encode(job) else { return Ok(()) };
+                Box::new(Search { formula, solver: self.solver(turn.seed())?, solutions: 0 })
             }
         };
         search.enumerate(job)?;

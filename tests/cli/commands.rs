@@ -55,7 +55,12 @@ fn generate_follows_the_contest_and_its_seed() {
 fn with_no_input_the_sample_is_raced() {
     let run = Folder::new().run("solve --time-limit 60 --instance-time-limit 0.05 --json");
     let records = run.exits(0).says("built-in sample").records();
-    assert!(records.len() == 20 && records.iter().all(|record| record["answer"].is_array()));
+    assert!(records.len() == 25 && records.iter().all(|record| record["status"] != "invalid"));
+    assert_eq!(
+        (&records[0]["problem"], &records[24]["problem"]),
+        (&json!("nonogram"), &json!("life"))
+    );
+    assert!(records[5..].iter().all(|record| record["answer"].is_array()));
 }
 
 #[test]
@@ -90,9 +95,21 @@ fn quiet_says_nothing_and_verbose_names_each_board() {
 #[test]
 fn methods_lists_each_with_its_availability() {
     let listed = Folder::new().run("methods --json").exits(0);
-    assert_eq!(listed.field("name"), json!(["trivial", "anneal", "cadical", "splr", "z3"]));
-    assert_eq!(listed.field("complete"), json!([false, false, true, true, true]));
-    assert_eq!(listed.field("available"), json!([true, true, true, true, cfg!(has_z3)]));
+    let z3 = cfg!(has_z3);
+    assert_eq!(
+        listed.field("name"),
+        json!([
+            "trivial", "anneal", "cadical", "splr", "z3", "dfs", "anneal", "cadical", "splr", "z3"
+        ])
+    );
+    assert_eq!(
+        listed.field("complete"),
+        json!([false, false, true, true, true, true, false, true, true, true])
+    );
+    assert_eq!(
+        listed.field("available"),
+        json!([true, true, true, true, z3, true, true, true, true, z3])
+    );
     assert_eq!(Folder::new().run("methods").stdout.contains("libz3-dev"), cfg!(not(has_z3)));
 }
 
@@ -105,6 +122,10 @@ fn bad_usage_exits_2_with_the_cause() {
         ("solve in.csv --threads 0", "from 1 to"),
         ("solve in.csv --delta 0", "delta is 0"),
         ("solve in.csv --json --output-format csv", "both claim standard output"),
+        ("solve in.csv --methods dfs", "none of --methods solves life"),
+        ("solve in.csv -o out.png", ".png cannot hold life answers"),
+        ("solve in.csv --problem life --input-format non", "non is not a format of life"),
+        ("generate nonogram --count 2 -o two.non", "cannot hold these puzzles"),
         ("solve nowhere.csv", "nowhere.csv: No such file"),
         ("verify - --answers -", "cannot both"),
         ("generate life --size 2", "--size"),

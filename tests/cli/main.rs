@@ -3,6 +3,7 @@
 
 mod commands;
 mod harness;
+mod nonograms;
 mod outputs;
 mod processes;
 mod public_data;

@@ -1,43 +1,88 @@
-//! Checks on the contests' own files, where `PORTFOLIO_DATA` names the folder that holds them.
+//! Checks on public puzzles, where `PORTFOLIO_DATA` names the folder that holds them.
 
 use serde_json::json;
 
 use crate::harness::*;
 
-fn folder_with_contests() -> Option<Folder> {
+fn folder_with_data() -> Option<Folder> {
     let Some(data) = std::env::var_os("PORTFOLIO_DATA") else {
         eprintln!("skipped: PORTFOLIO_DATA is not set");
         return None;
     };
-    let (folder, contests) = (Folder::new(), std::path::Path::new(&data).join("life/kaggle"));
-    std::os::unix::fs::symlink(contests.canonicalize().unwrap(), folder.path("kaggle")).unwrap();
+    let folder = Folder::new();
+    std::os::unix::fs::symlink(std::fs::canonicalize(data).unwrap(), folder.path("data")).unwrap();
     Some(folder)
 }
 
 #[test]
 fn the_starts_published_in_2013_are_exact_by_our_rule() {
-    let Some(folder) = folder_with_contests() else { return };
+    let Some(folder) = folder_with_data() else { return };
     let run =
-        folder.run("verify kaggle/2013-train-100.csv --answers kaggle/2013-train-100.csv --json");
+        folder.run("verify data/life/kaggle/2013-train-100.csv --answers data/life/kaggle/2013-train-100.csv --json");
     assert_eq!(run.exits(0).field("exact"), json!([100]));
 }
 
 #[test]
 fn every_contest_board_gets_an_answer_that_verifies() {
-    let Some(folder) = folder_with_contests() else { return };
+    let Some(folder) = folder_with_data() else { return };
     for (file, boards) in
         [("2020-test-1000", 1000), ("2013-test-100", 100), ("2013-train-100", 100)]
     {
-        let solve =
-            format!("solve kaggle/{file}.csv --instance-time-limit 0.005 --json -o out.csv");
+        let solve = format!(
+            "solve data/life/kaggle/{file}.csv --instance-time-limit 0.005 --json -o out.csv"
+        );
         let records = folder.run(&solve).exits(0).records();
         assert!(records.iter().all(|record| record["status"] != "unsolvable"));
         let errors: u64 = records.iter().map(|record| record["errors"].as_u64().unwrap()).sum();
-        let score =
-            folder.run(&format!("verify kaggle/{file}.csv --answers out.csv --json")).exits(0);
+        let score = folder
+            .run(&format!("verify data/life/kaggle/{file}.csv --answers out.csv --json"))
+            .exits(0);
         assert_eq!(
             (score.field("boards"), score.field("errors")),
             (json!([boards]), json!([errors]))
         );
     }
+}
+
+#[test]
+fn the_public_nonograms_have_their_published_verdicts() {
+    let Some(folder) = folder_with_data() else { return };
+    let folders = [
+        "db",
+        "formats/xml",
+        "formats/toml",
+        "formats/g",
+        "formats/mk",
+        "formats/nin",
+        "formats/cwd",
+    ];
+    let mut paths = Vec::from(folders.map(|name| format!("data/nonogram/{name}")));
+    let survey = std::fs::read_dir(folder.path("data/nonogram/survey")).unwrap();
+    let names = survey.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    paths.extend(
+        names
+            .filter(|name| name.starts_with("webpbn"))
+            .map(|name| format!("data/nonogram/survey/{name}")),
+    );
+    paths.extend(
+        ["dom_06", "dom_10", "non_fast_1", "non_micro", "non_med_3"]
+            .map(|name| format!("data/nonogram/formats/dzn/{name}.dzn")),
+    );
+
+    let records =
+        folder.run(&format!("solve --unique --json {}", paths.join(" "))).exits(0).records();
+    assert!(records.len() > 80);
+    for record in records {
+        let source = record["source"].as_str().unwrap();
+        assert_eq!(record["unique"], !source.contains("non_m"), "{source}");
+        assert!(!source.contains("/db/") || record["logic"] == "line", "{source}");
+    }
+}
+
+#[test]
+fn the_published_tournament_answers_fit_their_clues() {
+    let Some(folder) = folder_with_data() else { return };
+    let set = "data/nonogram/tournament/taai2011";
+    let run = folder.run(&format!("verify {set}.txt --answers {set}-answers.txt --json"));
+    assert_eq!(run.exits(0).field("exact"), json!([1000]));
 }

@@ -16,7 +16,7 @@ fn every_layout_that_solve_writes_is_read_back() {
         folder.run(&format!("solve in.csv --methods trivial -o {output}")).exits(0);
         let score =
             folder.run(&format!("verify in.csv --answers {output} --json")).exits(0).records();
-        let expected = json!({"boards": 2, "exact": 1, "errors": 3, "cells": 50, "mean_error": 0.06, "failed": 0});
+        let expected = json!({"boards": 2, "exact": 1, "errors": 3, "cells": 50, "mean_error": 0.06, "failed": 0, "problem": "life"});
         assert_eq!(score, [expected]);
     }
 }

@@ -23,6 +23,10 @@ impl Problem for Multiple {
         if answer == 0 { Err("zero".into()) } else { Ok(answer % divisor) }
     }
 
+    fn flaw(&divisor: &u64) -> Option<String> {
+        (divisor == u64::MAX).then(|| "too large".into())
+    }
+
     fn bytes(_: &u64) -> usize {
         100
     }

@@ -96,3 +96,12 @@ fn only_a_complete_method_can_show_uniqueness() {
         Some(true)
     );
 }
+
+#[test]
+fn a_flawed_instance_is_unsolvable_at_once_and_reaches_no_method() {
+    let eager = first_pass("eager", |entrant| entrant.offer(*entrant.instance()));
+    let log = run(vec![eager], threads(1), &[7, u64::MAX, 8]);
+    assert_eq!(log.outcomes.iter().map(answer).collect::<Vec<_>>(), [Some(7), None, Some(8)]);
+    let flawed = &log.outcomes[1];
+    assert_eq!((flawed.status, flawed.message.as_deref()), (Status::Unsolvable, Some("too large")));
+}

@@ -199,6 +199,15 @@ fn named_columns(
     Ok(Some(Columns { id, delta, cells, layout: Layout { contest, side }, count }))
 }
 
+/// Whether the line is a header with cells named after `stem`. Prose that quotes one has `...`.
+pub(crate) fn names_cells(line: &[u8], stem: &str) -> bool {
+    let name = |field: &[u8]| text(field.trim_ascii()).trim_matches('"').to_ascii_lowercase();
+    let mut fields = line.split(|byte| DELIMITERS.contains(byte));
+    let is_cell =
+        |field: &[u8]| field.len() > stem.len() && cell_number(&name(field), stem).is_some();
+    fields.any(is_cell) && memchr::memmem::find(line, b"..").is_none()
+}
+
 fn cell_number(name: &str, stem: &str) -> Option<usize> {
     name.strip_prefix(stem)?.trim_start_matches(['_', '.', ' ', '-']).parse().ok()
 }

@@ -5,17 +5,23 @@ use std::io::{self, Write};
 
 use crate::life::{Board, Boundary};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Contest {
-    /// id,delta,stop_0,...: a torus, row by row
-    #[value(name = "kaggle-2020")]
+    /// `stop_0` and on: a torus, row by row.
     Of2020,
-    /// id,delta,stop.1,...: a dead boundary, column by column
-    #[value(name = "kaggle-2013")]
+    /// `stop.1` and on: a dead boundary, column by column.
     Of2013,
 }
 
 impl Contest {
+    pub(super) fn named(format: &str) -> Option<Self> {
+        match format {
+            "kaggle-2020" => Some(Self::Of2020),
+            "kaggle-2013" => Some(Self::Of2013),
+            _ => None,
+        }
+    }
+
     pub(crate) fn boundary(self) -> Boundary {
         match self {
             Self::Of2020 => Boundary::Torus,

@@ -6,8 +6,9 @@ use std::num::NonZeroU64;
 use serde::{Serialize, Serializer};
 
 use super::{Layout, Tag, rle};
-use crate::life::{Board, Boundary, Instance, Rule};
-use crate::output::{Format, csv_field};
+use crate::family::Writer;
+use crate::life::{Board, Boundary, Instance, Life, Rule};
+use crate::output::{Destination, Format, csv_field};
 use crate::race::{Cost, Outcome, Status, Verified};
 use crate::record::Record;
 
@@ -18,19 +19,18 @@ pub(crate) struct AnswerWriter {
     is_started: bool,
 }
 
-impl AnswerWriter {
-    pub(crate) fn new(format: Format, wanted: Option<NonZeroU64>) -> Self {
+impl Writer<Life> for AnswerWriter {
+    fn new(format: Format, wanted: Option<NonZeroU64>) -> Self {
         Self { format, wanted, is_started: false }
     }
 
-    /// Whether anything has been written. Only records can show an invalid board.
-    pub(crate) fn is_started(&self) -> bool {
-        self.is_started
+    fn finish(self, _: &mut Destination) -> io::Result<bool> {
+        Ok(self.is_started)
     }
 
-    pub(crate) fn write(
+    fn write(
         &mut self,
-        out: &mut impl Write,
+        out: &mut Destination,
         Tag { label, layout }: &Tag,
         instance: Option<&Instance>,
         outcome: &Outcome<Board>,
@@ -39,7 +39,7 @@ impl AnswerWriter {
         match (self.format, answered, layout) {
             (Format::Jsonl, ..) => {
                 let details = answered.map(|(instance, best)| Details::new(instance, best));
-                Record::new("life", label, outcome, self.wanted, Rows, details).write(out)?;
+                Record::new::<Life>(label, outcome, self.wanted, details).write(out)?;
             }
             (Format::Csv, Some((_, best)), Some(layout)) => {
                 if !self.is_started {
@@ -98,20 +98,4 @@ impl Details {
 
 fn as_text<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(rule)
-}
-
-/// A board as rows of 0 and 1, without building them.
-struct Rows<'a>(&'a Board);
-struct Row<'a>(&'a Board, usize);
-
-impl Serialize for Rows<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.0.height()).map(|row| Row(self.0, row)))
-    }
-}
-
-impl Serialize for Row<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.row(self.1).map(u8::from))
-    }
 }

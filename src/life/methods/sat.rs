@@ -4,6 +4,7 @@ use portfolio_encodings::life::{self as encoding, History, Outside, Style};
 
 use crate::life::instance::Region;
 use crate::life::{Board, Instance, Life};
+use crate::race::Job;
 use crate::sat::{Encode, Encoded};
 
 /// With shared counters, under Conway's rule.
@@ -21,8 +22,8 @@ impl Encode for Life {
         (1.0 + further_steps.powf(1.5) * crowding).recip()
     }
 
-    fn encode(instance: &Instance) -> Encoded {
-        encode(instance, Style::SharedCounters)
+    fn encode(job: &Job<'_, Self>) -> Option<Encoded> {
+        Some(encode(job.instance(), Style::SharedCounters))
     }
 
     fn decode(instance: &Instance, values: &[bool]) -> Board {

@@ -1,0 +1,133 @@
+//! What a file of answers says, and the check of that against the instances.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+
+use serde::Deserialize;
+
+use crate::Grid;
+use crate::family::Family;
+use crate::input::{Label, Lines, text};
+use crate::output::{defused, printable};
+use crate::race::{Cost, Status};
+
+/// What is said about one instance. Nothing in it is trusted.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    /// The instance's id, and the place in the file of answers.
+    pub(crate) label: Label,
+    /// The answer and then any further solutions, or why they cannot be read.
+    pub(crate) grids: Result<Vec<Grid>, String>,
+    pub(crate) terms: Terms,
+}
+
+/// The fields of a record that can be checked. Other people's records may lack any of them.
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Terms {
+    source: Option<String>,
+    pub(crate) status: Option<Status>,
+    errors: Option<Cost>,
+    pub(crate) delta: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct StoredRecord {
+    id: serde_json::Value,
+    answer: Option<Grid>,
+    #[serde(default)]
+    others: Vec<Grid>,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+impl Claim {
+    pub(crate) fn bare(label: Label, grids: Result<Vec<Grid>, String>) -> Self {
+        Self { label, grids, terms: Terms::default() }
+    }
+
+    pub(crate) fn read_records(lines: &mut Lines) -> io::Result<Vec<Self>> {
+        let mut claims = Vec::new();
+        while lines.advance_to_text()? {
+            let label = lines.label();
+            claims.push(match serde_json::from_str(&text(lines.line())) {
+                Ok(StoredRecord { id, answer, others, terms }) => Self {
+                    label: Label {
+                        id: id.as_str().map_or_else(|| id.to_string(), str::to_owned),
+                        ..label
+                    },
+                    grids: Ok(answer.into_iter().chain(others).collect()),
+                    terms,
+                },
+                // An empty id matches no instance.
+                Err(error) => Self::bare(
+                    Label { id: String::new(), ..label },
+                    Err(format!("not a record: {error}")),
+                ),
+            });
+        }
+        Ok(claims)
+    }
+
+    /// The answer's cost, or what is false about the claim. An inexact answer that the verifier
+    /// takes is not false. `None` means that there is no answer, and that none can be expected.
+    pub(crate) fn check<F: Family>(&self, instance: &F::Instance) -> Result<Option<Cost>, String> {
+        let grids = self.grids.as_ref().map_err(String::clone)?;
+        let verify = |grid: &Grid| F::verify(instance, &F::from_grid(grid)?);
+        let Some((answer, others)) = grids.split_first() else {
+            let is_unsolvable =
+                self.terms.status == Some(Status::Unsolvable) || F::flaw(instance).is_some();
+            return if is_unsolvable && F::fallback().is_none() {
+                Ok(None)
+            } else {
+                Err("it has no answer".into())
+            };
+        };
+        let errors = verify(answer)?;
+        F::check_terms(instance, self)?;
+        if let Some(reported) = self.terms.errors.filter(|&reported| reported != errors) {
+            return Err(format!("it reports {reported} errors and has {errors}"));
+        }
+        if self.terms.status.is_some_and(|status| (status == Status::Solved) != (errors == 0)) {
+            return Err(format!("its status does not fit its {errors} errors"));
+        }
+        if others.iter().any(|other| verify(other) != Ok(0)) {
+            return Err("one of its further solutions is not exact".into());
+        }
+        if grids.iter().collect::<HashSet<_>>().len() < grids.len() {
+            return Err("it lists a solution twice".into());
+        }
+        Ok(Some(errors))
+    }
+}
+
+/// The claims that no instance has been matched with yet, by id.
+pub(crate) struct Claims(HashMap<String, Vec<Claim>>);
+
+impl Claims {
+    pub(crate) fn new(claims: Vec<Claim>) -> Self {
+        let mut by_id: HashMap<String, Vec<Claim>> = HashMap::new();
+        for claim in claims {
+            by_id.entry(claim.label.id.clone()).or_default().push(claim);
+        }
+        Self(by_id)
+    }
+
+    /// The first claim with the instance's id, as any writer spells it. Paths differ from one run
+    /// to the next, so a claim's source only decides between those of one id.
+    pub(crate) fn take(&mut self, label: &Label) -> Option<Claim> {
+        let spellings = [label.id.as_str().into(), defused(&label.id), printable(&label.id)];
+        let id =
+            spellings.iter().find(|id| self.0.get(&***id).is_some_and(|all| !all.is_empty()))?;
+        let claims = self.0.get_mut(&**id)?;
+        let same_source =
+            claims.iter().position(|c| c.terms.source.as_deref() == Some(&*label.source));
+        Some(claims.remove(same_source.unwrap_or(0)))
+    }
+
+    /// In the order of their file.
+    pub(crate) fn into_unmatched(self) -> Vec<Claim> {
+        let mut claims: Vec<Claim> = self.0.into_values().flatten().collect();
+        claims.sort_by_key(|claim| claim.label.line);
+        claims
+    }
+}

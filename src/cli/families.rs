@@ -1,0 +1,76 @@
+//! The list of puzzles, through which the commands reach each one.
+
+use std::marker::PhantomData;
+
+use anyhow::Result;
+
+use super::inputs::Group;
+use super::{methods, solve, verify};
+use crate::claim::Claim;
+use crate::family::Family;
+use crate::input::Lines;
+use crate::life::Life;
+use crate::nonogram::Nonogram;
+use crate::output::Format;
+
+/// A new puzzle is registered here. A file belongs to the first that recognises it.
+pub(super) const FAMILIES: [&dyn AnyFamily; 2] =
+    [&Of::<Nonogram>(PhantomData), &Of::<Life>(PhantomData)];
+
+/// A [`Family`] with its types hidden.
+pub(super) trait AnyFamily: Sync {
+    fn name(&self) -> &'static str;
+    fn input_formats(&self) -> &'static [&'static str];
+    fn output_formats(&self) -> &'static [Format];
+    fn recognises(&self, line: &[u8], is_first: bool) -> bool;
+    fn sample(&self) -> Vec<u8>;
+    fn recognises_answers(&self, first_line: &[u8]) -> bool;
+    fn read_answers(&self, lines: Lines) -> Result<Vec<Claim>, String>;
+    fn methods(&self) -> Vec<methods::Listing>;
+    fn solve(&self, group: Group, session: &mut solve::Session<'_>) -> Result<()>;
+    fn verify(&self, group: Group, audit: &mut verify::Audit<'_>);
+}
+
+struct Of<F>(PhantomData<fn() -> F>);
+
+impl<F: Family> AnyFamily for Of<F> {
+    fn name(&self) -> &'static str {
+        F::NAME
+    }
+
+    fn input_formats(&self) -> &'static [&'static str] {
+        F::INPUT_FORMATS
+    }
+
+    fn output_formats(&self) -> &'static [Format] {
+        F::OUTPUT_FORMATS
+    }
+
+    fn recognises(&self, line: &[u8], is_first: bool) -> bool {
+        F::recognises(line, is_first)
+    }
+
+    fn sample(&self) -> Vec<u8> {
+        F::sample()
+    }
+
+    fn recognises_answers(&self, first_line: &[u8]) -> bool {
+        F::recognises_answers(first_line)
+    }
+
+    fn read_answers(&self, lines: Lines) -> Result<Vec<Claim>, String> {
+        F::read_answers(lines)
+    }
+
+    fn methods(&self) -> Vec<methods::Listing> {
+        methods::listings::<F>()
+    }
+
+    fn solve(&self, group: Group, session: &mut solve::Session<'_>) -> Result<()> {
+        session.race::<F>(group)
+    }
+
+    fn verify(&self, group: Group, audit: &mut verify::Audit<'_>) {
+        audit.check::<F>(group);
+    }
+}

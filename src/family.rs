@@ -1,0 +1,138 @@
+//! What the commands need from a kind of puzzle, beyond what the race does.
+
+use std::collections::HashMap;
+use std::io;
+use std::num::NonZeroU64;
+
+use crate::Grid;
+use crate::claim::Claim;
+use crate::input::{Label, Lines};
+use crate::life::Boundary;
+use crate::output::{Destination, Format};
+use crate::race::{Cost, Method, Outcome, Problem};
+use crate::sat::SplrCommand;
+
+/// An instance, or the message that names its file, line and fault.
+pub(crate) type Entry<F> = (<F as Family>::Tag, Result<<F as Problem>::Instance, String>);
+pub(crate) type Entries<F> = Box<dyn Iterator<Item = Entry<F>> + Send>;
+
+/// What the command line says in place of the files.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overrides {
+    /// One of some family's [`Family::INPUT_FORMATS`].
+    pub(crate) format: Option<String>,
+    pub(crate) delta: Option<u32>,
+    pub(crate) boundary: Option<Boundary>,
+}
+
+/// A kind of puzzle with its files, its methods and its pictures.
+pub(crate) trait Family: Problem {
+    /// As in records and `--problem`.
+    const NAME: &'static str;
+    /// What one instance is called.
+    const NOUN: &'static str;
+    const INPUT_FORMATS: &'static [&'static str];
+    /// The first is what a pipe gets.
+    const OUTPUT_FORMATS: &'static [Format];
+
+    /// An instance's label, and whatever else its writers need to know of its origin.
+    type Tag: AsRef<Label> + From<Label> + Send + 'static;
+    type Writer: Writer<Self>;
+    type Score: Score<Self>;
+
+    fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Self>>>;
+
+    /// The method that gives every instance an answer, whether it is selected or not.
+    fn fallback() -> Option<Box<dyn Method<Self>>> {
+        None
+    }
+
+    /// Whether this line shows that its file holds such puzzles. Blank lines are not asked about.
+    fn recognises(line: &[u8], is_first: bool) -> bool;
+    fn read(lines: Lines, overrides: &Overrides) -> Entries<Self>;
+    /// A file of a few quick instances.
+    fn sample() -> Vec<u8>;
+
+    /// Turns the instances that an output cannot hold into invalid ones, before any search.
+    fn screen(entries: Entries<Self>, _output: Format) -> Entries<Self> {
+        entries
+    }
+
+    /// Whether this first line starts a file of answers in one of the family's own layouts.
+    fn recognises_answers(first_line: &[u8]) -> bool;
+    /// The error names the file, the line and the cause.
+    fn read_answers(lines: Lines) -> Result<Vec<Claim>, String>;
+
+    fn to_grid(answer: &Self::Answer) -> Grid;
+    fn from_grid(grid: &Grid) -> Result<Self::Answer, String>;
+
+    /// What is false about a claim, apart from its answers.
+    fn check_terms(_instance: &Self::Instance, _claim: &Claim) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// A few words on the instance, such as `delta 3`.
+    fn caption(instance: &Self::Instance) -> String;
+    /// A few words on a result, beyond its status.
+    fn remark(instance: &Self::Instance, outcome: &Outcome<Self::Answer>) -> Option<String>;
+    /// A few words on the total cost of the open instances, where that means something.
+    fn describe_cost(_cost: Cost) -> Option<String> {
+        None
+    }
+    /// The result on a terminal that has this many columns, if it fits.
+    fn picture(
+        instance: &Self::Instance,
+        outcome: &Outcome<Self::Answer>,
+        columns: usize,
+    ) -> Option<String>;
+}
+
+/// Writes results in one of a family's output formats.
+pub(crate) trait Writer<F: Family> {
+    /// `wanted` is the number of solutions asked for, if any number was.
+    fn new(format: Format, wanted: Option<NonZeroU64>) -> Self;
+
+    fn write(
+        &mut self,
+        out: &mut Destination,
+        tag: &F::Tag,
+        instance: Option<&F::Instance>,
+        outcome: &Outcome<F::Answer>,
+    ) -> io::Result<()>;
+
+    /// Returns whether anything was written. Only records can show an invalid instance.
+    fn finish(self, out: &mut Destination) -> io::Result<bool>;
+}
+
+/// Sums up verified answers.
+pub(crate) trait Score<F: Family>: Default {
+    fn add(&mut self, instance: &F::Instance, cost: Cost);
+    fn text(&self) -> String;
+    /// An object.
+    fn json(&self) -> serde_json::Value;
+}
+
+/// Keeps the ids of one file unique.
+#[derive(Default)]
+pub(crate) struct UniqueIds {
+    /// The line of each readable instance.
+    lines: HashMap<String, usize>,
+}
+
+impl UniqueIds {
+    /// An instance that repeats an id becomes invalid, under the id `ID@LINE`.
+    pub(crate) fn admit<I>(
+        &mut self,
+        mut label: Label,
+        mut instance: Result<I, String>,
+    ) -> (Label, Result<I, String>) {
+        if let Some(first_use) = self.lines.get(&label.id) {
+            let cause = format!("the id {} is already used on line {first_use}", label.id);
+            instance = instance.and(Err(label.blame(cause)));
+            label.id = format!("{}@{}", label.id, label.line);
+        } else if instance.is_ok() {
+            self.lines.insert(label.id.clone(), label.line);
+        }
+        (label, instance)
+    }
+}

@@ -1,0 +1,109 @@
+//! Nonograms for the commands.
+
+use serde_json::json;
+
+use super::formats::{self, AnswerWriter, PuzzleLayout};
+use super::picture::Picture;
+use super::puzzle::Logic;
+use super::{Nonogram, Puzzle, generate};
+use crate::Grid;
+use crate::claim::Claim;
+use crate::family::{Entries, Family, Overrides, Score};
+use crate::input::{Label, Lines};
+use crate::output::Format;
+use crate::race::{Cost, Method, Outcome};
+use crate::render::{counted, on_terminal};
+use crate::sat::SplrCommand;
+
+impl Family for Nonogram {
+    const NAME: &'static str = "nonogram";
+    const NOUN: &'static str = "nonogram";
+    const INPUT_FORMATS: &'static [&'static str] = formats::NAMES;
+    const OUTPUT_FORMATS: &'static [Format] =
+        &[Format::Txt, Format::Jsonl, Format::Svg, Format::Png];
+
+    type Tag = Label;
+    type Writer = AnswerWriter;
+    type Score = Fits;
+
+    fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Self>>> {
+        super::methods(splr)
+    }
+
+    fn recognises(line: &[u8], is_first: bool) -> bool {
+        formats::recognises(line, is_first)
+    }
+
+    fn read(lines: Lines, overrides: &Overrides) -> Entries<Self> {
+        formats::read(lines, overrides.format.as_deref())
+    }
+
+    fn sample() -> Vec<u8> {
+        let mut text = Vec::new();
+        // Writing to memory cannot fail.
+        let _ = PuzzleLayout::Txt.write(&mut text, generate::random(1, (20, 20), 0.5, 1).take(5));
+        text
+    }
+
+    fn recognises_answers(first_line: &[u8]) -> bool {
+        first_line.starts_with(b"$")
+    }
+
+    fn read_answers(lines: Lines) -> Result<Vec<Claim>, String> {
+        formats::read_answers(lines)
+    }
+
+    fn to_grid(answer: &Grid) -> Grid {
+        answer.clone()
+    }
+
+    fn from_grid(grid: &Grid) -> Result<Grid, String> {
+        Ok(grid.clone())
+    }
+
+    fn caption(puzzle: &Puzzle) -> String {
+        format!("{}x{}", puzzle.width(), puzzle.height())
+    }
+
+    fn remark(puzzle: &Puzzle, outcome: &Outcome<Grid>) -> Option<String> {
+        if let (Some(best), Some(other)) = (&outcome.best, outcome.others.first()) {
+            let pairs = best.answer().cells().iter().zip(other.answer().cells());
+            let differing: Vec<usize> =
+                (0..).zip(pairs).filter(|(_, (a, b))| a != b).map(|(cell, _)| cell).collect();
+            let (row, column) =
+                (differing.first()? / puzzle.width() + 1, differing[0] % puzzle.width() + 1);
+            return Some(format!(
+                "two differ in {}, from row {row}, column {column}",
+                counted(differing.len(), "cell")
+            ));
+        }
+        let logic = match puzzle.logic.get().filter(|_| outcome.exhausted)? {
+            Logic::Line => "lines alone are enough",
+            Logic::Probe => "it takes probing",
+            Logic::Search => "it takes search",
+        };
+        Some(logic.into())
+    }
+
+    fn picture(puzzle: &Puzzle, outcome: &Outcome<Grid>, columns: usize) -> Option<String> {
+        outcome.best.as_ref().and_then(|_| on_terminal(&Picture::new(puzzle, outcome), columns))
+    }
+}
+
+/// How many answers fit their clues. No other answer is kept.
+#[derive(Default)]
+pub(crate) struct Fits(usize);
+
+impl Score<Nonogram> for Fits {
+    fn add(&mut self, _: &Puzzle, _: Cost) {
+        self.0 += 1;
+    }
+
+    fn text(&self) -> String {
+        format!("{} checked against the clues", counted(self.0, "answer"))
+    }
+
+    fn json(&self) -> serde_json::Value {
+        json!({ "exact": self.0 })
+    }
+}

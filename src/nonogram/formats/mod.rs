@@ -1,0 +1,112 @@
+//! Nonograms and their answers as text. No reader looks at a file's own solution.
+
+mod clues;
+mod dzn;
+mod non;
+mod olsak;
+mod plain;
+#[cfg(test)]
+mod tests;
+mod toml;
+mod tournament;
+mod webpbn;
+mod writer;
+
+use clap::ValueEnum;
+
+pub(crate) use tournament::read_answers;
+pub(crate) use writer::{AnswerWriter, PuzzleLayout};
+
+use super::Nonogram;
+use crate::family::{Entries, UniqueIds};
+use crate::input::{Label, Lines, text};
+use clues::{Fault, Line};
+
+/// The names of `--input-format`, which are also the usual extensions.
+pub(crate) const NAMES: &[&str] =
+    &["non", "xml", "nin", "mk", "cwd", "g", "dzn", "toml", "tournament"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Layout {
+    Non,
+    Xml,
+    Nin,
+    Mk,
+    Cwd,
+    G,
+    Dzn,
+    Toml,
+    Tournament,
+}
+
+pub(crate) fn recognises(line: &[u8], is_first: bool) -> bool {
+    layout_shown_by(line, is_first).is_some()
+}
+
+/// `.nin` stands for `.mk` too, since only a later line tells them apart.
+fn layout_shown_by(line: &[u8], is_first: bool) -> Option<Layout> {
+    let line = text(&line[..line.len().min(1000)]).trim().to_ascii_lowercase();
+    let is_size = |word: &str| word.len() < 10 && word.parse::<u32>().is_ok();
+    let is_setting =
+        |name: &str| line.strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with('='));
+    Some(match line.split_whitespace().collect::<Vec<&str>>()[..] {
+        ["rows" | "columns"] => Layout::Non,
+        ["width" | "height", size] if is_size(size) => Layout::Non,
+        [first, ..] if first.strip_prefix('$').is_some_and(is_size) => Layout::Tournament,
+        ["[clues]" | "[colors]", ..] => Layout::Toml,
+        [height] if is_first && is_size(height) => Layout::Cwd,
+        [a, b] if is_first && is_size(a) && is_size(b) => Layout::Nin,
+        _ if line.starts_with('<') && line.contains("<puzzle") && !line.contains("<opensudoku") => {
+            Layout::Xml
+        }
+        _ if line.starts_with(':') && !line.starts_with("::") => Layout::G,
+        _ if is_setting("rows") && line.contains('[') || is_setting("maxlen") => Layout::Dzn,
+        _ => return None,
+    })
+}
+
+/// `named` is the layout that the user asked for. Failing that and the content, the extension tells.
+pub(crate) fn read(mut lines: Lines, named: Option<&str>) -> Entries<Nonogram> {
+    let first = lines.label();
+    let by_name = |name: &str| Layout::from_str(name, true).ok();
+    let extension = first.source.trim_end_matches(".gz").rsplit('.').next();
+    let layout = named
+        .and_then(by_name)
+        .or_else(|| lines.look_ahead(layout_shown_by))
+        .or_else(|| by_name(extension?));
+    let (mut ids, source) = (UniqueIds::default(), first.source.clone());
+    let found: Box<dyn Iterator<Item = clues::Found> + Send> = match layout {
+        Some(Layout::Tournament) => Box::new(tournament::puzzles(lines)),
+        _ => Box::new(read_whole(lines, layout, named.is_some()).into_iter()),
+    };
+    Box::new(found.map(move |clues::Found { id, line, puzzle }| {
+        let label = Label::at_line(&source, line);
+        let puzzle =
+            puzzle.map_err(|Fault { line, cause }| Label::at_line(&source, line).blame(cause));
+        ids.admit(Label { id: id.unwrap_or(label.id), ..label }, puzzle)
+    }))
+}
+
+fn read_whole(mut lines: Lines, layout: Option<Layout>, is_named: bool) -> Vec<clues::Found> {
+    let single = |puzzle| vec![clues::Found { id: None, line: 1, puzzle }];
+    let all: Vec<Line> = match std::iter::from_fn(|| Line::next(&mut lines).transpose()).collect() {
+        Ok(all) => all,
+        Err(fault) => return single(Err(fault)),
+    };
+    let has_divider = || all.iter().any(|line| line.text.trim() == "#");
+    single(match layout {
+        Some(Layout::Xml) => {
+            return webpbn::read(&clues::joined(&all)).unwrap_or_else(|fault| single(Err(fault)));
+        }
+        Some(Layout::Non) => non::read(&all),
+        Some(Layout::Nin) if is_named || !has_divider() => plain::read_nin(&all),
+        Some(Layout::Nin | Layout::Mk) => plain::read_mk(&all),
+        Some(Layout::Cwd) => plain::read_cwd(&all),
+        Some(Layout::G) => olsak::read(&all),
+        Some(Layout::Dzn) => dzn::read(&all),
+        Some(Layout::Toml) => toml::read(&clues::joined(&all)),
+        Some(Layout::Tournament) | None => {
+            Err(Fault::new(1, "no nonogram recognised: give --input-format"))
+        }
+    })
+}

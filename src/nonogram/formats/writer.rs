@@ -1,0 +1,128 @@
+//! Writes results in each output format, and puzzles in the layouts that `generate` offers.
+
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+
+use serde::Serialize;
+
+use super::{non, tournament, webpbn};
+use crate::Grid;
+use crate::family::Writer;
+use crate::input::Label;
+use crate::nonogram::picture::Picture;
+use crate::nonogram::puzzle::Logic;
+use crate::nonogram::{Nonogram, Puzzle};
+use crate::output::{Destination, Format};
+use crate::race::{Outcome, Status};
+use crate::record::Record;
+use crate::render::{hex, write_png, write_svg};
+
+pub(crate) struct AnswerWriter {
+    format: Format,
+    wanted: Option<NonZeroU64>,
+    is_started: bool,
+    /// A picture states its size before anything else, so its parts wait here.
+    pictures: Vec<Picture>,
+}
+
+impl Writer<Nonogram> for AnswerWriter {
+    fn new(format: Format, wanted: Option<NonZeroU64>) -> Self {
+        Self { format, wanted, is_started: false, pictures: Vec::new() }
+    }
+
+    fn write(
+        &mut self,
+        out: &mut Destination,
+        label: &Label,
+        puzzle: Option<&Puzzle>,
+        outcome: &Outcome<Grid>,
+    ) -> io::Result<()> {
+        self.is_started |= puzzle.is_some() || self.format == Format::Jsonl;
+        match (self.format, puzzle) {
+            (Format::Jsonl, _) => {
+                let details = puzzle.map(|puzzle| Details::new(puzzle, outcome, self.wanted));
+                Record::new::<Nonogram>(label, outcome, self.wanted, details).write(out)
+            }
+            (_, None) => Ok(()),
+            (Format::Txt, _) => {
+                tournament::write_answer(
+                    out,
+                    &label.id,
+                    outcome.best.as_ref().map(|best| best.answer()),
+                )?;
+                outcome.others.iter().try_for_each(|other| {
+                    tournament::write_answer(out, &label.id, Some(other.answer()))
+                })
+            }
+            (_, Some(puzzle)) => {
+                self.pictures.push(Picture::new(puzzle, outcome));
+                Ok(())
+            }
+        }
+    }
+
+    fn finish(self, out: &mut Destination) -> io::Result<bool> {
+        match self.format {
+            Format::Svg if self.is_started => write_svg(out, &self.pictures)?,
+            Format::Png if self.is_started => write_png(out, &self.pictures)?,
+            _ => {}
+        }
+        Ok(self.is_started)
+    }
+}
+
+/// A nonogram's own fields of a record.
+#[derive(Serialize)]
+struct Details {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    logic: Option<Logic>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    palette: Vec<String>,
+}
+
+impl Details {
+    fn new(puzzle: &Puzzle, outcome: &Outcome<Grid>, wanted: Option<NonZeroU64>) -> Self {
+        let is_asked =
+            wanted.is_some_and(|wanted| wanted.get() > 1) && outcome.status != Status::Unknown;
+        let colours = (0..puzzle.colours() as u8).filter(|_| puzzle.colours() > 2);
+        Self {
+            logic: puzzle.logic.get().copied().filter(|_| is_asked),
+            palette: colours.map(|colour| format!("#{}", hex(puzzle.rgb(colour)))).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum PuzzleLayout {
+    /// One puzzle
+    Non,
+    /// A tournament set: square puzzles in black and white
+    Txt,
+    /// webpbn's XML: any puzzles
+    Xml,
+}
+
+impl PuzzleLayout {
+    /// `is_plain` says that the puzzles are square, and black and white.
+    pub(crate) fn holds(self, count: usize, is_plain: bool) -> bool {
+        match self {
+            Self::Non => count == 1,
+            Self::Txt => is_plain,
+            Self::Xml => true,
+        }
+    }
+
+    pub(crate) fn write(
+        self,
+        out: &mut impl Write,
+        mut puzzles: impl Iterator<Item = Puzzle>,
+    ) -> io::Result<()> {
+        match self {
+            Self::Non => puzzles.try_for_each(|puzzle| non::write(out, &puzzle)),
+            Self::Xml => webpbn::write(out, puzzles),
+            Self::Txt => (1..)
+                .zip(puzzles)
+                .try_for_each(|(number, puzzle)| tournament::write_puzzle(out, number, &puzzle)),
+        }
+    }
+}

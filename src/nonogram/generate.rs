@@ -1,0 +1,95 @@
+//! Puzzles from random grids, and from pictures.
+
+use std::collections::HashMap;
+use std::io::{BufRead, Seek};
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::puzzle::{LONGEST_SIDE, MOST_COLOURS};
+use super::verify::clues_of;
+use super::{InvalidPuzzle, Puzzle};
+use crate::Grid;
+use crate::render::{BLACK, Rgb, WHITE};
+
+impl Puzzle {
+    /// The puzzle that has this grid among its solutions.
+    ///
+    /// # Errors
+    /// As [`Puzzle::new`].
+    pub fn describing(grid: &Grid) -> Result<Self, InvalidPuzzle> {
+        let (rows, columns) = clues_of(grid);
+        Self::new(rows, columns)
+    }
+}
+
+/// Puzzles whose cells are each filled with chance `density`, in one of `colours` at random.
+/// There are none if the size or the colours are out of range.
+pub(crate) fn random(
+    seed: u64,
+    (height, width): (usize, usize),
+    density: f64,
+    colours: u8,
+) -> impl Iterator<Item = Puzzle> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let hue = |k: u8| {
+        let [red, green, blue, _] =
+            csscolorparser::Color::from_hsla(137.5 * f32::from(k), 0.7, 0.5, 1.0).to_rgba8();
+        [red, green, blue]
+    };
+    let palette: Vec<Rgb> = [WHITE, BLACK].into_iter().chain((0..colours).map(hue)).collect();
+    std::iter::from_fn(move || {
+        let cell =
+            |_, _| if random.random_bool(density) { random.random_range(1..=colours) } else { 0 };
+        Some(
+            Puzzle::describing(&Grid::from_fn(height, width, cell))
+                .ok()?
+                .with_palette(palette.clone()),
+        )
+    })
+}
+
+/// A cell for each pixel of a PNG. White and transparent pixels are the background or, where there
+/// are none, the lightest colour is. A picture with too many colours becomes black and white.
+pub(crate) fn from_picture(file: impl BufRead + Seek) -> Result<Puzzle, String> {
+    let (width, pixels) = read_pixels(file).map_err(|cause| cause.to_string())?;
+    let lightness =
+        |&[red, green, blue]: &Rgb| 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
+    let mut palette = pixels.clone();
+    palette.sort_unstable_by_key(|colour| (lightness(colour), *colour));
+    palette.dedup();
+    palette.rotate_right(1);
+
+    let numbers: HashMap<Rgb, u8> = if palette.len() > MOST_COLOURS {
+        let middle = lightness(&palette[0]).midpoint(lightness(&palette[1]));
+        let shades = std::mem::replace(&mut palette, vec![WHITE, BLACK]);
+        shades.into_iter().map(|shade| (shade, u8::from(lightness(&shade) < middle))).collect()
+    } else {
+        palette.iter().copied().zip(0..).collect()
+    };
+    let grid = Grid::from_fn(pixels.len() / width, width, |row, column| {
+        numbers[&pixels[row * width + column]]
+    });
+    Ok(Puzzle::describing(&grid).map_err(|cause| cause.to_string())?.with_palette(palette))
+}
+
+/// The width, and the pixels row by row.
+fn read_pixels(file: impl BufRead + Seek) -> Result<(usize, Vec<Rgb>), Box<dyn std::error::Error>> {
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let mut reader = decoder.read_info()?;
+    let (height, width) = (reader.info().height as usize, reader.info().width as usize);
+    if height.max(width) > LONGEST_SIDE {
+        return Err(InvalidPuzzle::Size(height, width).into());
+    }
+    let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let frame = reader.next_frame(&mut samples)?;
+    let pixel = |samples: &[u8]| match *samples {
+        [_, ..128] | [_, _, _, ..128] => WHITE,
+        [grey] | [grey, _] => [grey; 3],
+        [red, green, blue, ..] => [red, green, blue],
+        [] => WHITE,
+    };
+    let pixels = samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(pixel);
+    Ok((frame.width as usize, pixels.collect()))
+}

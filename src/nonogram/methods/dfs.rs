@@ -1,0 +1,194 @@
+//! `dfs`: depth-first search, with full probing at every node.
+//!
+//! Probing picks the cell to branch on, and belief propagation the colour to try first. After a dead
+//! end the search dives again from the likeliest branch that is left, so one bad early guess does
+//! not hold it for long. Every thread on a puzzle takes its branches from one shared frontier.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use super::beliefs::Beliefs;
+use super::reasoning::root_of;
+use crate::nonogram::logic::{Candidates, Cursor, Finding, Reasoner, Work, reasoner};
+use crate::nonogram::{Nonogram, Puzzle};
+use crate::race::{Bid, FirstPass, Job, Method, Pace, Profile, Turn};
+
+/// The lines that the first pass may solve in probing one puzzle: a few milliseconds' worth.
+const FIRST_PASS_WORK: u64 = 30_000;
+
+/// Above this many cells, line logic alone is too slow for the first pass.
+const FIRST_PASS_AREA: usize = 100_000;
+
+/// A node branches once probing has solved this many lines in vain. Only huge grids get that far.
+const FRUITLESS_WORK: u64 = 300_000;
+
+/// While the frontier is larger than this, the search is strictly depth first, which shrinks it.
+const FRONTIER_BYTES: usize = 16 << 20;
+
+/// Beliefs are overconfident, so a guess is never rated above this.
+const SUREST_GUESS: f64 = 0.9;
+
+/// Clause learning overtakes probing as grids grow past about this many cells.
+const EVEN_MATCH_AREA: f64 = 900.0;
+
+const WAIT_FOR_A_BRANCH: Duration = Duration::from_micros(200);
+
+pub(super) struct Dfs;
+
+impl Method<Nonogram> for Dfs {
+    fn profile(&self) -> Profile {
+        Profile::complete("dfs", Pace::Batch(1)).with_reserve(8.0)
+    }
+
+    fn first_pass(&self, chunk: &mut FirstPass<'_, Nonogram>) {
+        chunk.each(|entrant| {
+            let puzzle = entrant.instance();
+            if entrant.is_stopped() || puzzle.area() > FIRST_PASS_AREA {
+                return;
+            }
+            let root = entrant.hint().root(puzzle, &|work| work.in_all > FIRST_PASS_WORK);
+            match root.map(|root| (root.finding, root.candidates.to_grid())) {
+                Some((Finding::Solved, grid)) => {
+                    entrant.offer(grid);
+                    entrant.conclude(1);
+                }
+                Some((Finding::Contradiction, _)) => entrant.conclude(0),
+                _ => {}
+            }
+        });
+    }
+
+    fn bid(&self, puzzle: &Puzzle) -> Result<Bid, String> {
+        Ok(Bid::new((EVEN_MATCH_AREA / puzzle.area() as f64).powi(4).clamp(0.03, 1.0)))
+    }
+
+    fn turn(&self, turn: &mut Turn<'_, Nonogram>) -> Result<(), String> {
+        let job = &turn.jobs()[0];
+        if job.hint().frontier.is_none() {
+            let Some(root) = root_of(job) else { return Ok(()) };
+            let first =
+                Branch { candidates: root.candidates, cursor: Cursor::default(), likelihood: 0.0 };
+            let branches =
+                Vec::from_iter((root.finding != Finding::Contradiction).then_some(first));
+            job.hint().frontier.get_or_insert(Frontier { branches, in_hand: 0, solutions: 0 });
+        }
+        let mut diver = turn.resume().unwrap_or_else(|| Box::new(Diver::new(job.instance())));
+        while !job.is_stopped() {
+            match with_frontier(job, |frontier| frontier.take().ok_or_else(|| frontier.total())) {
+                Some(Ok(branch)) => diver.dive(job, branch),
+                Some(Err(Some(total))) => job.conclude(total),
+                _ => std::thread::sleep(WAIT_FOR_A_BRANCH),
+            }
+        }
+        turn.pause(diver);
+        Ok(())
+    }
+}
+
+fn with_frontier<T>(job: &Job<'_, Nonogram>, act: impl FnOnce(&mut Frontier) -> T) -> Option<T> {
+    job.hint().frontier.as_mut().map(act)
+}
+
+/// A part of the search space. No two overlap.
+#[derive(Debug)]
+struct Branch {
+    candidates: Candidates,
+    cursor: Cursor,
+    /// The logarithm of the chance that every guess on the way here was right.
+    likelihood: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Frontier {
+    branches: Vec<Branch>,
+    /// The branches that threads are working on. One that is lost to a panic stays counted, so the
+    /// search can never be taken for complete.
+    in_hand: usize,
+    solutions: u64,
+}
+
+impl Frontier {
+    fn take(&mut self) -> Option<Branch> {
+        let (count, last) = (self.branches.len(), self.branches.last()?);
+        let is_crowded = count * (size_of::<Branch>() + last.candidates.bytes()) > FRONTIER_BYTES;
+        let choices = if is_crowded { count - 1..count } else { 0..count };
+        let likeliest = choices
+            .max_by(|&a, &b| self.branches[a].likelihood.total_cmp(&self.branches[b].likelihood))?;
+        self.in_hand += 1;
+        Some(self.branches.remove(likeliest))
+    }
+
+    /// The number of solutions, once everything has been searched.
+    fn total(&self) -> Option<u64> {
+        (self.branches.is_empty() && self.in_hand == 0).then_some(self.solutions)
+    }
+}
+
+/// One thread's tools for one puzzle. They only save work, so losing them loses nothing.
+struct Diver {
+    reasoner: Box<dyn Reasoner>,
+    beliefs: Beliefs,
+}
+
+impl Diver {
+    fn new(puzzle: &Puzzle) -> Self {
+        Self { reasoner: reasoner(puzzle), beliefs: Beliefs::new(puzzle) }
+    }
+
+    /// Follows the likelier side of each guess to a solution, a dead end or the end of the turn.
+    fn dive(&mut self, job: &Job<'_, Nonogram>, mut branch: Branch) {
+        let finding = loop {
+            let (finding, is_stuck) = self.narrow(job, &mut branch);
+            if finding != Finding::Open {
+                break finding;
+            }
+            // A node that yields nothing is split even after the stop, so every turn makes headway.
+            if is_stuck && let Some(other) = self.split(&mut branch) {
+                with_frontier(job, |frontier| frontier.branches.push(other));
+            }
+            if job.is_stopped() {
+                break finding;
+            }
+        };
+        if finding == Finding::Solved {
+            job.offer(self.reasoner.save().to_grid());
+        }
+        with_frontier(job, |frontier| {
+            frontier.branches.extend((finding == Finding::Open).then_some(branch));
+            frontier.solutions += u64::from(finding == Finding::Solved);
+            frontier.in_hand -= 1;
+        });
+    }
+
+    /// Also returns whether probing ran dry, as opposed to being cut short by the turn's end.
+    fn narrow(&mut self, job: &Job<'_, Nonogram>, branch: &mut Branch) -> (Finding, bool) {
+        let (mut finding, is_cut_short) =
+            (self.reasoner.load(&branch.candidates), Cell::new(false));
+        if finding == Finding::Open {
+            finding = self.reasoner.probe(&mut branch.cursor, &|work: Work| {
+                let is_fruitless = work.since_deduction > FRUITLESS_WORK;
+                is_cut_short
+                    .set(work.since_deduction < work.in_all && !is_fruitless && job.is_stopped());
+                is_fruitless || is_cut_short.get()
+            });
+            branch.candidates = self.reasoner.save();
+        }
+        (finding, !is_cut_short.get())
+    }
+
+    /// Makes a guess in `branch`, and returns the branch in which that guess is wrong.
+    fn split(&mut self, branch: &mut Branch) -> Option<Branch> {
+        let cell = self.reasoner.best_branch()?;
+        self.beliefs.update(&branch.candidates, 2);
+        let (colour, chance) = self.beliefs.likeliest(cell);
+        let chance = chance.min(SUREST_GUESS);
+        branch.cursor.start_over();
+        let likelihood = branch.likelihood + (1.0 - chance).ln();
+        let mut other =
+            Branch { candidates: branch.candidates.clone(), cursor: branch.cursor, likelihood };
+        other.candidates.restrict(cell, !(1 << colour));
+        branch.candidates.restrict(cell, 1 << colour);
+        branch.likelihood += chance.ln();
+        Some(other)
+    }
+}

@@ -1,0 +1,69 @@
+//! Nonograms for the SAT solvers: what probing left open, with phases from belief propagation.
+
+use portfolio_encodings::nonogram::{Block, Encoder};
+
+use super::beliefs::Beliefs;
+use super::reasoning::root_of;
+use crate::Grid;
+use crate::nonogram::logic::Finding;
+use crate::nonogram::{Nonogram, Puzzle};
+use crate::race::Job;
+use crate::sat::{Encode, Encoded};
+
+const SWEEPS: usize = 100;
+
+impl Encode for Nonogram {
+    /// Probing usually removes most of the places that the clues alone leave to each block.
+    fn clause_count(puzzle: &Puzzle) -> usize {
+        let places = puzzle.clues().iter().enumerate().map(|(line, clue)| {
+            let filled: usize = clue.iter().map(|block| block.shortest()).sum();
+            clue.len() * puzzle.cells_of(line).len().saturating_sub(filled)
+        });
+        places.sum::<usize>() + puzzle.area()
+    }
+
+    fn promise(_: &Puzzle) -> f64 {
+        1.0
+    }
+
+    fn encode(job: &Job<'_, Self>) -> Option<Encoded> {
+        let (puzzle, root) = (job.instance(), root_of(job)?);
+        let mut allowed = root.candidates.by_cell();
+        let mut beliefs = Beliefs::new(puzzle);
+        match root.finding {
+            Finding::Open => beliefs.update(&root.candidates, SWEEPS),
+            Finding::Contradiction => allowed.fill(0),
+            Finding::Solved => {}
+        }
+        let is_guided = root.finding == Finding::Open;
+
+        let (mut encoder, mut likely) = (Encoder::new(puzzle.colours(), allowed), Vec::new());
+        for (line, clue) in puzzle.clues().iter().enumerate() {
+            let blocks = clue
+                .iter()
+                .map(|block| Block::new(block.length.map(|n| n as usize), block.colour.into()));
+            let placements =
+                encoder.add_line(&Vec::from_iter(puzzle.cells_of(line)), &Vec::from_iter(blocks));
+            if is_guided {
+                for (placement, cells) in placements.iter().zip(beliefs.placement(line)) {
+                    likely.extend(placement.literals_at(cells));
+                }
+            }
+        }
+        let (cnf, answer) = encoder.finish();
+        for (cell, colours) in
+            answer.chunks_exact(puzzle.colours()).enumerate().filter(|_| is_guided)
+        {
+            likely.push(colours[usize::from(beliefs.likeliest(cell).0)]);
+        }
+        Some(Encoded { cnf, answer }.trying_first(&likely))
+    }
+
+    fn decode(puzzle: &Puzzle, values: &[bool]) -> Grid {
+        Grid::from_fn(puzzle.height(), puzzle.width(), |row, column| {
+            let colours =
+                &values[(row * puzzle.width() + column) * puzzle.colours()..][..puzzle.colours()];
+            colours.iter().position(|&holds| holds).unwrap_or(0) as u8
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! Nonograms: colour a grid so that each row and column shows the blocks that its clue lists.
+
+mod family;
+pub(crate) mod formats;
+pub(crate) mod generate;
+mod logic;
+mod methods;
+mod picture;
+mod puzzle;
+mod verify;
+
+pub use methods::{Reasoning, methods};
+pub(crate) use puzzle::LONGEST_SIDE;
+pub use puzzle::{Block, Clue, InvalidPuzzle, Puzzle};
+
+use crate::Grid;
+use crate::race::{Cost, Problem};
+
+/// The puzzle. An answer has a colour's number for each cell, 0 being the background.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Nonogram;
+
+impl Problem for Nonogram {
+    type Instance = Puzzle;
+    type Answer = Grid;
+    type Hint = Reasoning;
+
+    fn verify(puzzle: &Puzzle, grid: &Grid) -> Result<Cost, String> {
+        puzzle.check(grid).map(|()| 0)
+    }
+
+    fn flaw(puzzle: &Puzzle) -> Option<String> {
+        puzzle.overfull_line().or_else(|| puzzle.unequal_totals())
+    }
+
+    fn bytes(puzzle: &Puzzle) -> usize {
+        const BOOKKEEPING: usize = 1024;
+        BOOKKEEPING + 4 * puzzle.area()
+    }
+}

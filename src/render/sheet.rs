@@ -1,0 +1,57 @@
+//! A picture as squared paper, which a terminal, SVG and PNG each draw in their own way.
+
+/// Red, green and blue.
+pub(crate) type Rgb = [u8; 3];
+pub(crate) const WHITE: Rgb = [255; 3];
+pub(crate) const BLACK: Rgb = [0; 3];
+
+/// The side of a square in pixels, and the colour of the thin lines between squares.
+pub(super) const SIDE: usize = 20;
+pub(super) const THIN_LINE: Rgb = [190; 3];
+
+/// Every fifth line of the grid is dark, as on a printed puzzle.
+pub(super) const DARK_LINE: Rgb = [70; 3];
+pub(super) const DARK_LINE_SPACING: usize = 5;
+
+pub(crate) fn hex([red, green, blue]: Rgb) -> String {
+    format!("{red:02x}{green:02x}{blue:02x}")
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Square {
+    pub(crate) fill: Rgb,
+    /// Digits or `?`.
+    pub(crate) text: String,
+    /// What stands for the fill where there is no colour.
+    pub(crate) symbol: char,
+}
+
+impl Square {
+    /// Black or white, whichever shows on the fill.
+    pub(super) fn ink(&self) -> Rgb {
+        let [red, green, blue] = self.fill.map(u32::from);
+        if 3 * red + 6 * green + blue > 1300 { BLACK } else { WHITE }
+    }
+}
+
+/// A grid with a margin above and to the left.
+pub(crate) trait Sheet {
+    /// Rows and columns, the margins included.
+    fn size(&self) -> (usize, usize);
+    /// The row and column at which the grid starts.
+    fn margins(&self) -> (usize, usize);
+    /// `None` where the paper is bare.
+    fn square(&self, row: usize, column: usize) -> Option<Square>;
+}
+
+/// The rows and columns of a page that holds the sheets one below another, with a square's space
+/// around each.
+pub(super) fn page_size(sheets: &[impl Sheet]) -> (usize, usize) {
+    let sizes = sheets.iter().map(Sheet::size);
+    sizes.fold((1, 2), |page, (rows, columns)| (page.0 + rows + 1, page.1.max(columns + 2)))
+}
+
+/// Where the dark lines lie in one direction, in squares from the sheet's edge.
+pub(super) fn dark_lines(margin: usize, size: usize) -> impl Iterator<Item = usize> {
+    (margin..size).step_by(DARK_LINE_SPACING).chain([size])
+}

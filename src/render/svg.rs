@@ -1,0 +1,51 @@
+//! Sheets as SVG.
+
+use std::io::{self, Write};
+
+use super::sheet::{DARK_LINE, SIDE, THIN_LINE, dark_lines, page_size};
+use super::{Sheet, hex};
+
+pub(crate) fn write_svg(out: &mut impl Write, sheets: &[impl Sheet]) -> io::Result<()> {
+    let (rows, columns) = page_size(sheets);
+    let (height, width) = (rows * SIDE, columns * SIDE);
+    writeln!(
+        out,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {columns} {rows}""#
+    )?;
+    writeln!(
+        out,
+        r#"  font-family="sans-serif" font-size="0.56" text-anchor="middle" stroke-width="0.05">"#
+    )?;
+    writeln!(out, r##"<rect width="{columns}" height="{rows}" fill="#ffffff"/>"##)?;
+    let mut top = 1;
+    for sheet in sheets {
+        writeln!(out, r#"<g transform="translate(1 {top})">"#)?;
+        write_sheet(out, sheet)?;
+        writeln!(out, "</g>")?;
+        top += sheet.size().0 + 1;
+    }
+    writeln!(out, "</svg>")
+}
+
+fn write_sheet(out: &mut impl Write, sheet: &impl Sheet) -> io::Result<()> {
+    let ((rows, columns), (top, left), thin) = (sheet.size(), sheet.margins(), hex(THIN_LINE));
+    for (y, x) in (0..rows).flat_map(|y| (0..columns).map(move |x| (y, x))) {
+        let Some(square) = sheet.square(y, x) else { continue };
+        let (fill, ink, text) = (hex(square.fill), hex(square.ink()), &square.text);
+        writeln!(
+            out,
+            r##"<rect x="{x}" y="{y}" width="1" height="1" fill="#{fill}" stroke="#{thin}"/>"##
+        )?;
+        if !text.is_empty() {
+            writeln!(out, r##"<text x="{x}.5" y="{y}.7" fill="#{ink}">{text}</text>"##)?;
+        }
+    }
+    let across = dark_lines(top, rows).map(|y| format!("M0 {y}H{columns}"));
+    let down = dark_lines(left, columns).map(|x| format!("M{x} 0V{rows}"));
+    writeln!(
+        out,
+        r##"<path d="{}" stroke="#{}"/>"##,
+        across.chain(down).collect::<String>(),
+        hex(DARK_LINE)
+    )
+}
