@@ -1,5 +1,6 @@
 //! What a file of answers says, and the check of that against the instances.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::io;
 
@@ -9,7 +10,7 @@ use crate::Grid;
 use crate::family::Family;
 use crate::input::{Label, Lines, text};
 use crate::output::{defused, printable};
-use crate::race::{Cost, Status};
+use crate::race::{Cost, Outcome, Status, Verified};
 
 /// What is said about one instance. Nothing in it is trusted.
 #[derive(Debug)]
@@ -100,11 +101,37 @@ impl Claim {
     }
 }
 
+const FURTHER: &str = " solution ";
+
+/// An outcome's answers with their names, for a layout that has only a name for each: the id, and
+/// then `ID solution 2` and so on.
+pub(crate) fn named_answers<'a, A>(
+    id: &'a str,
+    outcome: &'a Outcome<A>,
+) -> impl Iterator<Item = (Cow<'a, str>, &'a A)> {
+    let names = std::iter::once(id.into())
+        .chain((2..).map(move |n: u64| format!("{id}{FURTHER}{n}").into()));
+    names.zip(outcome.best.iter().chain(&outcome.others).map(Verified::answer))
+}
+
 /// The claims that no instance has been matched with yet, by id.
 pub(crate) struct Claims(HashMap<String, Vec<Claim>>);
 
 impl Claims {
-    pub(crate) fn new(claims: Vec<Claim>) -> Self {
+    /// What [`named_answers`] took apart is joined again.
+    pub(crate) fn new(mut claims: Vec<Claim>) -> Self {
+        claims.dedup_by(|claim, first| {
+            let is_further = claim
+                .label
+                .id
+                .strip_prefix(&first.label.id)
+                .is_some_and(|rest| rest.starts_with(FURTHER));
+            match (&mut first.grids, &mut claim.grids) {
+                (Ok(grids), Ok(further)) if is_further => grids.append(further),
+                _ => return false,
+            }
+            true
+        });
         let mut by_id: HashMap<String, Vec<Claim>> = HashMap::new();
         for claim in claims {
             by_id.entry(claim.label.id.clone()).or_default().push(claim);

@@ -6,7 +6,7 @@ use crate::life::Instance;
 use crate::life::methods::anneal::{Walker, annealer, levels};
 use crate::life::methods::sat::encode;
 use crate::race::Stop;
-use crate::sat::{Backend, Verdict};
+use crate::sat::{Backend, Phase, Verdict};
 
 /// For each SIMD level that can run here and anneal these boards: its name, and a function that
 /// runs one round on them and returns the flips tried.
@@ -23,6 +23,7 @@ pub fn anneal_rounds(boards: &[Instance]) -> Vec<(&'static str, impl FnMut() -> 
 /// Encodes the board and runs CaDiCaL on it. Returns the clauses, and whether it finished.
 pub fn cadical_on(board: &Instance, style: Style, stop: &Stop) -> (usize, bool) {
     let cnf = encode(board, style).cnf;
-    let verdict = Backend::Cadical.solver(0).and_then(|mut solver| solver.solve(&cnf, stop));
+    let verdict =
+        Backend::Cadical.solver(0, Phase::Learnt).and_then(|mut solver| solver.solve(&cnf, stop));
     (cnf.clause_count(), verdict.is_ok_and(|verdict| verdict != Verdict::Stopped))
 }

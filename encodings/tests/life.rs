@@ -1,9 +1,10 @@
 //! Each Life encoding against brute force: every start of a small board, run by the plain rule.
 
+mod propagation;
+
 use std::collections::HashMap;
 
 use portfolio_encodings::life::{History, Outside, Region, Rule, Style};
-use portfolio_encodings::{Cnf, Lit};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -56,29 +57,6 @@ impl Shape {
     }
 }
 
-/// Whether the formula holds once the start is fixed. Unit propagation must settle every variable,
-/// which also shows that no start has two models.
-fn accepts(cnf: &Cnf, start: impl Iterator<Item = Lit>) -> bool {
-    let mut known: Vec<Option<Lit>> = vec![None; cnf.variable_count()];
-    start.for_each(|literal| known[literal.index()] = Some(literal));
-    loop {
-        let before = known.clone();
-        for clause in cnf.clauses() {
-            let mut possible =
-                clause.iter().filter(|&&literal| known[literal.index()] != Some(!literal));
-            match (possible.next(), possible.next()) {
-                (None, _) => return false,
-                (Some(&only), None) => known[only.index()] = Some(only),
-                _ => {}
-            }
-        }
-        if known == before {
-            assert!(known.iter().all(Option::is_some), "the start leaves a variable free");
-            return true;
-        }
-    }
-}
-
 fn shapes() -> impl Strategy<Value = Shape> {
     let edges =
         prop::sample::select(vec![(Outside::Wrapped, 0), (Outside::Dead, 0), (Outside::Dead, 1)]);
@@ -117,7 +95,7 @@ proptest! {
             let reaches = shape.run(&rule, start).iter().all(fits);
             for (cnf, cells) in &formulas {
                 let fixed = cells.iter().enumerate().map(|(k, cell)| cell.is(start >> k & 1 == 1));
-                prop_assert_eq!(accepts(cnf, fixed), reaches, "start {:b}", start);
+                prop_assert_eq!(propagation::accepts(cnf, fixed), reaches, "start {:b}", start);
             }
         }
     }

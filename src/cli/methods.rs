@@ -1,5 +1,6 @@
 //! `portfolio methods`, and the choice that `--methods` makes among them.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::{Result, bail};
@@ -99,7 +100,6 @@ fn is_chosen(names: &[String], method: &str) -> bool {
 }
 
 fn name_list(listings: &[Listing]) -> String {
-    let names: std::collections::BTreeSet<&str> =
-        listings.iter().map(|listing| listing.name).collect();
+    let names: BTreeSet<&str> = listings.iter().map(|listing| listing.name).collect();
     Vec::from_iter(names).join(", ")
 }

@@ -43,7 +43,10 @@ impl Family for Life {
     fn sample() -> Vec<u8> {
         let boards = (1..).zip([150, 40, 24, 18, 14]).flat_map(|(delta, most_alive)| {
             let soups = Soups::new(u64::from(delta)).with_delta(delta);
-            soups.filter(move |board| board.target().population() <= most_alive).take(4)
+            let is_sparse = move |board: &Instance| board.target().population() <= most_alive;
+            let is_moving =
+                |board: &Instance| board.run(board.target()).as_ref() != Ok(board.target());
+            soups.filter(is_sparse).filter(is_moving).take(4)
         });
         let mut text = Vec::new();
         // Writing to memory cannot fail.

@@ -12,10 +12,20 @@ const SHARE_OF_ELASTICITY: f64 = 500.0;
 /// Having no time scale of its own, this serves one-second and overnight runs alike.
 const FORGETTING: i32 = 4;
 
+/// What one method gains another cannot, so a method that gains a fraction `f` as fast as the best
+/// keeps only `f` to this power of the share that it earns.
+const RIVALRY: i32 = 4;
+
 #[derive(Clone, Copy, Default)]
 struct Account {
     seconds: f64,
     gain: f64,
+}
+
+impl Account {
+    fn rate(&self) -> f64 {
+        if self.seconds > 0.0 { self.gain / self.seconds } else { 0.0 }
+    }
 }
 
 pub(super) struct Shares {
@@ -42,11 +52,12 @@ impl Shares {
 
     /// The method's time, with `planned` added, over its share. The lowest goes next.
     pub(super) fn load(&self, method: usize, planned: Duration, reserve: f64, stake: Cost) -> f64 {
-        let Account { seconds, gain } = self.recent[method];
-        let gain_a_second = if seconds > 0.0 { gain / seconds } else { 0.0 };
+        let account = self.recent[method];
+        let best_rate = self.recent.iter().map(Account::rate).fold(f64::MIN_POSITIVE, f64::max);
         // The fraction of what is left that it would gain if the race ran as long again.
-        let elasticity = (gain_a_second * self.age / stake.max(1) as f64).min(1.0);
-        (seconds + planned.as_secs_f64()) / (reserve + SHARE_OF_ELASTICITY * elasticity)
+        let elasticity = (account.rate() * self.age / stake.max(1) as f64).min(1.0);
+        let earned = SHARE_OF_ELASTICITY * elasticity * (account.rate() / best_rate).powi(RIVALRY);
+        (account.seconds + planned.as_secs_f64()) / (reserve + earned)
     }
 }
 
@@ -57,13 +68,13 @@ mod tests {
     const TURN: Duration = Duration::from_millis(40);
 
     /// The part of the last 5,000 of 10,000 turns that goes to the second of two methods.
-    fn share_of_second(reserves: [f64; 2], gain_of_first: impl Fn(usize) -> Cost) -> f64 {
+    fn share_of_second(reserves: [f64; 2], gains: impl Fn(usize) -> [Cost; 2]) -> f64 {
         let mut shares = Shares::new(2);
         let mut taken = 0;
         for turn in 0..10_000 {
             let [first, second] = [0, 1].map(|m| shares.load(m, TURN, reserves[m], 50_000));
             let method = usize::from(second < first);
-            shares.book(method, TURN, if method == 0 { gain_of_first(turn) } else { 0 });
+            shares.book(method, TURN, gains(turn)[method]);
             taken += usize::from(method == 1 && turn >= 5_000);
         }
         taken as f64 / 5_000.0
@@ -71,16 +82,21 @@ mod tests {
 
     #[test]
     fn reserves_decide_while_nobody_gains() {
-        assert!((0.74..0.76).contains(&share_of_second([1.0, 3.0], |_| 0)));
+        assert!((0.74..0.76).contains(&share_of_second([1.0, 3.0], |_| [0, 0])));
     }
 
     #[test]
     fn a_gaining_method_takes_most_but_not_all() {
-        assert!((0.005..0.06).contains(&share_of_second([1.0, 3.0], |_| 1)));
+        assert!((0.005..0.06).contains(&share_of_second([1.0, 3.0], |_| [1, 0])));
+    }
+
+    #[test]
+    fn of_two_that_gain_the_faster_takes_nearly_all() {
+        assert!(share_of_second([1.0, 1.0], |_| [100, 250]) > 0.95);
     }
 
     #[test]
     fn old_gains_are_forgotten() {
-        assert!(share_of_second([1.0, 3.0], |turn| if turn < 100 { 500 } else { 0 }) > 0.7);
+        assert!(share_of_second([1.0, 3.0], |turn| [if turn < 100 { 500 } else { 0 }, 0]) > 0.7);
     }
 }

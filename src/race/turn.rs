@@ -64,6 +64,11 @@ impl<'a, P: Problem> Job<'a, P> {
         &self.slot.instance
     }
 
+    /// How many different solutions settle the instance.
+    pub fn solutions_wanted(&self) -> u64 {
+        self.referee.goal.solutions
+    }
+
     /// The best answer that any method has found.
     pub fn best(&self) -> Option<Verified<P::Answer>> {
         self.slot.best()

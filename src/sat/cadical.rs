@@ -3,7 +3,7 @@
 use cadical_sys::{CaDiCal, Status, Terminator};
 use portfolio_encodings::Cnf;
 
-use super::solver::{Loader, Solver, Verdict};
+use super::solver::{Loader, Phase, Solver, Verdict};
 use crate::race::Stop;
 
 const LARGEST_SEED: u64 = 2_000_000_000;
@@ -14,11 +14,11 @@ pub(super) struct Cadical {
 }
 
 impl Cadical {
-    pub(super) fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64, phase: Phase) -> Self {
         let mut solver = CaDiCal::new();
         solver.set("seed", (seed % LARGEST_SEED) as i32);
-        // Variables are first tried as false, as the other back ends try them.
         solver.set("phase", 0);
+        solver.set("forcephase", (phase == Phase::AlwaysFalse).into());
         Self { solver, loader: Loader::default() }
     }
 }

@@ -3,7 +3,7 @@
 use portfolio_encodings::{Cnf, Lit, Model};
 
 use super::SplrCommand;
-use super::solver::{Backend, Solver, Verdict};
+use super::solver::{Backend, Phase, Solver, Verdict};
 use crate::race::{Bid, Job, Method, Problem, Profile, Turn};
 
 /// An instance as a formula.
@@ -16,7 +16,7 @@ pub(crate) struct Encoded {
 
 impl Encoded {
     /// Every back end first tries a variable as false. So renaming the variables of these literals
-    /// makes them its first guess, and leaves it free to learn better.
+    /// makes them its first guess.
     pub(crate) fn trying_first(mut self, likely: &[Lit]) -> Self {
         let mut is_inverted = vec![false; self.cnf.variable_count()];
         for literal in likely.iter().filter(|literal| !literal.is_constant()) {
@@ -31,6 +31,9 @@ impl Encoded {
 
 /// A puzzle that SAT solvers can take.
 pub(crate) trait Encode: Problem {
+    /// Whether [`Encode::encode`] makes good guesses with [`Encoded::trying_first`].
+    const IS_GUIDED: bool = false;
+
     /// About how many clauses [`Encode::encode`] would make.
     fn clause_count(instance: &Self::Instance) -> usize;
     /// The [`Bid::promise`] of a solver on this instance.
@@ -69,7 +72,9 @@ impl<P: Encode> Method<P> for Backend {
             Some(search) => search,
             None => {
                 let Some(formula) = P::encode(job) else { return Ok(()) };
-                Box::new(Search { formula, solver: self.solver(turn.seed())?, solutions: 0 })
+                let trusts_guesses = P::IS_GUIDED && job.solutions_wanted() == 1;
+                let phase = if trusts_guesses { Phase::AlwaysFalse } else { Phase::Learnt };
+                Box::new(Search { formula, solver: self.solver(turn.seed(), phase)?, solutions: 0 })
             }
         };
         search.enumerate(job)?;

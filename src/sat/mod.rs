@@ -8,5 +8,5 @@ mod splr;
 mod z3;
 
 pub(crate) use method::{Encode, Encoded, methods};
-pub(crate) use solver::{Backend, Verdict};
+pub(crate) use solver::{Backend, Phase, Verdict};
 pub use splr::{SplrCommand, serve_splr};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use portfolio_encodings::{Cnf, Model};
+use portfolio_encodings::{Cnf, Lit, Model};
 
 use super::SplrCommand;
 use super::cadical::Cadical;
@@ -20,6 +20,16 @@ pub(crate) enum Verdict {
 pub(crate) trait Solver {
     /// Searches until `stop` is due. Between calls `cnf` may gain clauses, but not variables.
     fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String>;
+}
+
+/// Which value a solver tries first when it decides a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// False at first, and then as its own search suggests.
+    Learnt,
+    /// False every time, where the back end allows that. With good guesses this finds a solution
+    /// in half the time, and takes twice as long to show that there is no other.
+    AlwaysFalse,
 }
 
 #[derive(Clone, Debug)]
@@ -67,9 +77,9 @@ impl Backend {
         }
     }
 
-    pub(crate) fn solver(&self, seed: u64) -> Result<Box<dyn Solver>, String> {
+    pub(crate) fn solver(&self, seed: u64, phase: Phase) -> Result<Box<dyn Solver>, String> {
         match self {
-            Self::Cadical => Ok(Box::new(Cadical::new(seed))),
+            Self::Cadical => Ok(Box::new(Cadical::new(seed, phase))),
             Self::Splr(Some(command)) => Ok(Box::new(Splr::new(command.clone()))),
             Self::Splr(None) => Err(NO_SPLR.into()),
             #[cfg(has_z3)]
@@ -88,12 +98,7 @@ pub(super) struct Loader {
 
 impl Loader {
     /// Returns whether every clause is in.
-    pub(super) fn load(
-        &mut self,
-        cnf: &Cnf,
-        stop: &Stop,
-        mut add: impl FnMut(&[portfolio_encodings::Lit]),
-    ) -> bool {
+    pub(super) fn load(&mut self, cnf: &Cnf, stop: &Stop, mut add: impl FnMut(&[Lit])) -> bool {
         const CLAUSES_BETWEEN_POLLS: usize = 256;
         while self.loaded < cnf.clause_count() {
             if self.loaded.is_multiple_of(CLAUSES_BETWEEN_POLLS) && stop.is_due() {

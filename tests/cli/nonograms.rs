@@ -147,3 +147,12 @@ fn a_picture_becomes_a_puzzle_and_comes_back_as_a_png() {
     assert_eq!([centre(0, 0), centre(1, 1), centre(1, 2)], [&red[..3], &blue[..3], &[255; 3]]);
     folder.run("generate nonogram --picture in.non").exits(2).says("in.non: ");
 }
+
+#[test]
+fn further_solutions_stay_with_their_own_puzzle_in_a_text_file() {
+    let folder = Folder::with("set/a.non", AMBIGUOUS);
+    folder.write("set/b.non", BY_LINES);
+    folder.run("solve set --unique -o out.txt").exits(0);
+    assert!(folder.read("out.txt").contains("\n$1 solution 2\n"));
+    assert_eq!(folder.run("verify set --answers out.txt").exits(0).stderr, "");
+}

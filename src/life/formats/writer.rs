@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use serde::{Serialize, Serializer};
 
 use super::{Layout, Tag, rle};
+use crate::claim::named_answers;
 use crate::family::Writer;
 use crate::life::{Board, Boundary, Instance, Life, Rule};
 use crate::output::{Destination, Format, csv_field};
@@ -53,8 +54,8 @@ impl Writer<Life> for AnswerWriter {
                 let verdict =
                     if outcome.status == Status::Unsolvable { ", unsolvable" } else { "" };
                 let remark = format!("delta {}, errors {}{verdict}", instance.delta(), best.cost());
-                for start in std::iter::once(best).chain(&outcome.others) {
-                    rle::write(out, &label.id, &remark, instance, start.answer())?;
+                for (name, start) in named_answers(&label.id, outcome) {
+                    rle::write(out, &name, &remark, instance, start)?;
                 }
             }
             _ => return Ok(()),

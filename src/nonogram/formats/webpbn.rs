@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::clues::{Fault, Found, NamedBlock, NamedClue, Palette, look};
-use crate::nonogram::Puzzle;
+use crate::nonogram::{Block, Puzzle};
 use crate::render::hex;
 
 pub(super) fn read(text: &str) -> Result<Vec<Found>, Fault> {
@@ -124,7 +124,7 @@ pub(super) fn write(out: &mut impl Write, puzzles: impl Iterator<Item = Puzzle>)
         for (kind, clues) in [("columns", puzzle.columns()), ("rows", puzzle.rows())] {
             writeln!(out, "<clues type=\"{kind}\">")?;
             for clue in clues {
-                let count = |block: &crate::nonogram::Block| {
+                let count = |block: &Block| {
                     format!(
                         "<count color=\"{}\">{}</count>",
                         name(block.colour),

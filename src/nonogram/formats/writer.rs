@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{non, tournament, webpbn};
 use crate::Grid;
+use crate::claim::named_answers;
 use crate::family::Writer;
 use crate::input::Label;
 use crate::nonogram::picture::Picture;
@@ -44,16 +45,11 @@ impl Writer<Nonogram> for AnswerWriter {
                 Record::new::<Nonogram>(label, outcome, self.wanted, details).write(out)
             }
             (_, None) => Ok(()),
-            (Format::Txt, _) => {
-                tournament::write_answer(
-                    out,
-                    &label.id,
-                    outcome.best.as_ref().map(|best| best.answer()),
-                )?;
-                outcome.others.iter().try_for_each(|other| {
-                    tournament::write_answer(out, &label.id, Some(other.answer()))
-                })
+            (Format::Txt, _) if outcome.best.is_none() => {
+                tournament::write_answer(out, &label.id, None)
             }
+            (Format::Txt, _) => named_answers(&label.id, outcome)
+                .try_for_each(|(name, grid)| tournament::write_answer(out, &name, Some(grid))),
             (_, Some(puzzle)) => {
                 self.pictures.push(Picture::new(puzzle, outcome));
                 Ok(())

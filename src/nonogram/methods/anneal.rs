@@ -15,12 +15,12 @@ use crate::nonogram::{Nonogram, Puzzle};
 use crate::race::{Method, Pace, Profile, Turn};
 
 /// The cost of a disagreement, over the temperature, rises between these in each cooling.
-const FIRST_COST: f64 = 1.2;
-const LAST_COST: f64 = 3.0;
+const FIRST_COST: f64 = 3.0;
+const LAST_COST: f64 = 5.0;
 const SWEEPS_A_COOLING: u32 = 400;
 
 /// What each disagreement adds to its cell's cost, and the part of that which outlasts a sweep.
-const GRUDGE: f64 = 0.25;
+const GRUDGE: f64 = 0.8;
 const GRUDGE_KEPT: f64 = 0.97;
 
 /// Other solutions are often a small swap away from the first. It looks for them this long.

@@ -17,7 +17,7 @@ use crate::race::{Bid, FirstPass, Job, Method, Pace, Profile, Turn};
 const FIRST_PASS_WORK: u64 = 30_000;
 
 /// Above this many cells, line logic alone is too slow for the first pass.
-const FIRST_PASS_AREA: usize = 100_000;
+const FIRST_PASS_AREA: usize = 128 * 128;
 
 /// A node branches once probing has solved this many lines in vain. Only huge grids get that far.
 const FRUITLESS_WORK: u64 = 300_000;

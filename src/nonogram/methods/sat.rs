@@ -13,6 +13,8 @@ use crate::sat::{Encode, Encoded};
 const SWEEPS: usize = 100;
 
 impl Encode for Nonogram {
+    const IS_GUIDED: bool = true;
+
     /// Probing usually removes most of the places that the clues alone leave to each block.
     fn clause_count(puzzle: &Puzzle) -> usize {
         let places = puzzle.clues().iter().enumerate().map(|(line, clue)| {
