@@ -49,6 +49,12 @@ pub(crate) trait Family: Problem {
 
     /// Whether this line shows that its file holds such puzzles. Blank lines are not asked about.
     fn recognises(line: &[u8], is_first: bool) -> bool;
+
+    /// Whether a file that looks like puzzles holds their answers instead. Consumes nothing.
+    fn holds_answers(_lines: &mut Lines) -> bool {
+        false
+    }
+
     fn read(lines: Lines, overrides: &Overrides) -> Entries<Self>;
     /// A file of a few quick instances.
     fn sample() -> Vec<u8>;

@@ -25,14 +25,17 @@ fn runs(grid: &[usize], line: &[usize]) -> Clue {
 }
 
 fn fits(found: &Clue, clue: &Clue) -> bool {
-    let agrees = |(run, block): (&(Option<usize>, usize), &(Option<usize>, usize))| {
-        run == block || *block == (None, run.1)
-    };
-    found.len() == clue.len() && found.iter().zip(clue).all(agrees)
+    found.len() == clue.len()
+        && found.iter().zip(clue).all(|(run, block)| run == block || *block == (None, run.1))
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn the_models_are_exactly_the_grids_that_fit(
@@ -41,19 +44,22 @@ proptest! {
         swapped in 0..WIDTH,
     ) {
         let blot = |(line, is_blotted): (Vec<usize>, bool)| -> Clue {
-            runs(&planted, &line).into_iter().map(|(length, colour)| (length.filter(|_| !is_blotted), colour)).collect()
+            let runs = runs(&planted, &line).into_iter();
+            runs.map(|(length, colour)| (length.filter(|_| !is_blotted), colour)).collect()
         };
         let mut clues: Vec<Clue> = lines().zip(blotted).map(blot).collect();
         clues.swap(HEIGHT, HEIGHT + swapped / 2);
 
         let mut encoder = Encoder::new(COLOURS, [u32::MAX; HEIGHT * WIDTH]);
         for (line, clue) in lines().zip(&clues) {
-            encoder.add_line(&line, &Vec::from_iter(clue.iter().map(|&(length, colour)| Block::new(length, colour))));
+            let blocks = clue.iter().map(|&(length, colour)| Block::new(length, colour));
+            encoder.add_line(&line, &Vec::from_iter(blocks));
         }
         let (cnf, cells) = encoder.finish();
 
         for code in 0..COLOURS.pow((HEIGHT * WIDTH) as u32) {
-            let grid: Vec<usize> = (0..HEIGHT * WIDTH).map(|cell| code / COLOURS.pow(cell as u32) % COLOURS).collect();
+            let colour = |cell: usize| code / COLOURS.pow(cell as u32) % COLOURS;
+            let grid: Vec<usize> = (0..HEIGHT * WIDTH).map(colour).collect();
             let is_solution = lines().zip(&clues).all(|(line, clue)| fits(&runs(&grid, &line), clue));
             let fixed = grid.iter().enumerate().map(|(cell, colour)| cells[cell * COLOURS + colour]);
             prop_assert_eq!(propagation::accepts(&cnf, fixed), is_solution, "{:?}", grid);

@@ -4,8 +4,9 @@ use std::marker::PhantomData;
 
 use anyhow::Result;
 
-use super::inputs::Group;
-use super::{methods, solve, verify};
+use super::groups::Group;
+use super::session::Session;
+use super::{methods, verify};
 use crate::claim::Claim;
 use crate::family::Family;
 use crate::input::Lines;
@@ -23,11 +24,12 @@ pub(super) trait AnyFamily: Sync {
     fn input_formats(&self) -> &'static [&'static str];
     fn output_formats(&self) -> &'static [Format];
     fn recognises(&self, line: &[u8], is_first: bool) -> bool;
+    fn holds_answers(&self, lines: &mut Lines) -> bool;
     fn sample(&self) -> Vec<u8>;
     fn recognises_answers(&self, first_line: &[u8]) -> bool;
     fn read_answers(&self, lines: Lines) -> Result<Vec<Claim>, String>;
     fn methods(&self) -> Vec<methods::Listing>;
-    fn solve(&self, group: Group, session: &mut solve::Session<'_>) -> Result<()>;
+    fn solve(&self, group: Group, session: &mut Session<'_>) -> Result<()>;
     fn verify(&self, group: Group, audit: &mut verify::Audit<'_>);
 }
 
@@ -50,6 +52,10 @@ impl<F: Family> AnyFamily for Of<F> {
         F::recognises(line, is_first)
     }
 
+    fn holds_answers(&self, lines: &mut Lines) -> bool {
+        F::holds_answers(lines)
+    }
+
     fn sample(&self) -> Vec<u8> {
         F::sample()
     }
@@ -66,7 +72,7 @@ impl<F: Family> AnyFamily for Of<F> {
         methods::listings::<F>()
     }
 
-    fn solve(&self, group: Group, session: &mut solve::Session<'_>) -> Result<()> {
+    fn solve(&self, group: Group, session: &mut Session<'_>) -> Result<()> {
         session.race::<F>(group)
     }
 

@@ -1,19 +1,17 @@
-//! The flags that say what to read, and the sorting of the sources by the puzzle that they hold.
+//! The flags that say what to read, and the recognition of the puzzle in each source.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
 
 use super::Messages;
 use super::families::{AnyFamily, FAMILIES};
+use super::groups::{Document, Group};
 use super::values::{self, BoundaryName};
-use crate::family::{Entries, Family, Overrides};
-use crate::input::{Label, Lines, Source, stdin_is_redirected};
+use crate::family::Overrides;
+use crate::input::{Lines, Source, stdin_is_redirected};
 use crate::output::printable;
-
-type FamilyRef = &'static dyn AnyFamily;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -25,7 +23,7 @@ pub(super) struct InputFlags {
     #[arg(long, value_parser = FAMILIES.map(AnyFamily::name))]
     problem: Option<String>,
     /// The layout; with it, a Kaggle file needs no header [default: recognised from the content]
-    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(FAMILIES.iter().flat_map(|family| family.input_formats())))]
+    #[arg(long, value_name = "FORMAT", value_parser = input_formats())]
     input_format: Option<String>,
     /// Life: the number of steps, in place of the file's
     #[arg(long, value_name = "N", value_parser = values::delta)]
@@ -35,200 +33,120 @@ pub(super) struct InputFlags {
     boundary: Option<BoundaryName>,
 }
 
+fn input_formats() -> PossibleValuesParser {
+    PossibleValuesParser::new(FAMILIES.into_iter().flat_map(AnyFamily::input_formats))
+}
+
+fn family_with_format(name: &str) -> Option<&'static dyn AnyFamily> {
+    FAMILIES.into_iter().find(|family| family.input_formats().contains(&name))
+}
+
+impl InputFlags {
+    /// The puzzle that `--problem` or `--input-format` names.
+    fn family(&self) -> Result<Option<&'static dyn AnyFamily>> {
+        let (problem, format) = (self.problem.as_deref(), self.input_format.as_deref());
+        let by_format = format.and_then(family_with_format);
+        if let (Some(problem), Some(format), Some(family)) = (problem, format, by_format)
+            && family.name() != problem
+        {
+            bail!("{format} is not a format of {problem}");
+        }
+        Ok(by_format.or(FAMILIES.into_iter().find(|family| Some(family.name()) == problem)))
+    }
+}
+
 pub(super) struct Inputs {
     /// Empty where no PATH was given.
     pub(super) sources: Vec<Source>,
-    /// The puzzle that the flags name.
-    family: Option<FamilyRef>,
+    named_family: Option<&'static dyn AnyFamily>,
     overrides: Overrides,
     messages: Messages,
-}
-
-/// Consecutive sources of one puzzle.
-pub(super) struct Group {
-    pub(super) family: FamilyRef,
-    /// False if the family is a stand-in, because none of the sources could be read.
-    pub(super) is_recognised: bool,
-    pub(super) is_sample: bool,
-    documents: Vec<Document>,
-    overrides: Overrides,
-}
-
-enum Document {
-    /// A file is closed after the first look, so that a folder may hold any number.
-    Closed(Source),
-    Open(Lines),
-    Unreadable(Label, String),
 }
 
 impl Inputs {
     /// Fails if there is plainly nothing to read, so that a mistyped path replaces no output.
     pub(super) fn new(flags: &InputFlags, messages: &Messages) -> Result<Self> {
         let sources = Source::expand(&flags.paths);
-        if let Some(folder) = flags.paths.first().filter(|_| sources.is_empty()) {
-            bail!("{}: the folder holds no files", folder.display());
+        let absence = |source: &Source| source.file()?.metadata().err();
+        if let Some(path) = flags.paths.first()
+            && sources.iter().all(|source| absence(source).is_some())
+        {
+            let cause = path
+                .metadata()
+                .map_or_else(|cause| cause.to_string(), |_| "the folder holds no files".into());
+            bail!("{}: {cause}", path.display());
         }
-        let absence = |source: &Source| {
-            Some(anyhow!("{}: {}", source.name(), source.file()?.metadata().err()?))
-        };
-        let absences: Option<Vec<anyhow::Error>> = sources.iter().map(absence).collect();
-        if let Some(first) = absences.into_iter().flatten().next() {
-            return Err(first);
-        }
-        let (problem, format) = (flags.problem.as_deref(), flags.input_format.as_deref());
-        let family = FAMILIES.into_iter().filter(|_| problem.or(format).is_some()).find(|family| {
-            problem.is_none_or(|name| name == family.name())
-                && format.is_none_or(|name| family.input_formats().contains(&name))
-        });
-        if let (None, Some(problem), Some(format)) = (family, problem, format) {
-            bail!("{format} is not a format of {problem}");
-        }
-        let boundary = flags.boundary.map(Into::into);
-        let overrides =
-            Overrides { format: flags.input_format.clone(), delta: flags.delta, boundary };
-        Ok(Self { sources, family, overrides, messages: messages.clone() })
+        let (format, boundary) = (flags.input_format.clone(), flags.boundary.map(Into::into));
+        let overrides = Overrides { format, delta: flags.delta, boundary };
+        Ok(Self { sources, named_family: flags.family()?, overrides, messages: messages.clone() })
     }
 
     /// Looks at the first lines of every source, so a silent pipe keeps it waiting.
     pub(super) fn groups(self) -> Vec<Group> {
-        if self.sources.is_empty() {
-            return self
-                .standard_input()
-                .map_or_else(|| self.samples(), |sorted| self.group(vec![sorted]));
+        let mut documents: Vec<Document> =
+            self.sources.iter().map(|source| self.open(source)).collect();
+        if documents.is_empty() {
+            documents.extend(self.standard_input());
         }
-        let sorted: Vec<_> =
-            self.sources.iter().map(|source| (source, self.open(source))).collect();
-        // If no file of a folder holds a puzzle, each is an error.
-        let has_puzzles = sorted.iter().any(|(_, (family, _))| family.is_some());
-        let mut kept = Vec::new();
-        for (source, (family, document)) in sorted {
-            match document {
-                Document::Unreadable(_, message)
-                    if has_puzzles && source.is_incidental && message.ends_with(NO_PUZZLE) =>
-                {
+        if documents.is_empty() {
+            let families = self.named_family.map_or(FAMILIES.to_vec(), |family| vec![family]);
+            return families
+                .into_iter()
+                .map(|family| Group::sample(family, &self.overrides))
+                .collect();
+        }
+        // A folder may hold other files too, unless it holds nothing else.
+        if documents.iter().any(|document| document.family().is_some()) {
+            documents.retain(|document| match document {
+                Document::Foreign(source) if source.is_incidental => {
                     self.messages
                         .note(&format!("Skipped {}: no puzzle in it.", printable(&source.name())));
+                    false
                 }
-                document => kept.push((family, document)),
-            }
+                _ => true,
+            });
         }
-        self.group(kept)
+        Group::sort(documents, &self.overrides)
     }
 
-    fn open(&self, source: &Source) -> (Option<FamilyRef>, Document) {
-        match source.open().map(|lines| self.recognise(lines, source)) {
-            Ok((Some(family), _)) if source.file().is_some_and(Path::is_file) => {
-                (Some(family), Document::Closed(source.clone()))
-            }
-            Ok(sorted) => sorted,
-            Err(cause) => (None, Document::unopened(source, &cause)),
+    fn standard_input(&self) -> Option<Document> {
+        let source = Source::new("-");
+        let mut lines = stdin_is_redirected().then(|| source.open().ok()).flatten()?;
+        lines.look_ahead(|_, _| Some(())).map(|()| self.document(source, lines))
+    }
+
+    fn open(&self, source: &Source) -> Document {
+        match source.open() {
+            Ok(lines) => self.document(source.clone(), lines),
+            Err(cause) => Document::Unreadable(source.clone(), cause),
         }
     }
 
-    /// By the flags; failing that by the content; and failing that by the extension.
-    fn recognise(&self, mut lines: Lines, source: &Source) -> (Option<FamilyRef>, Document) {
+    fn document(&self, source: Source, mut lines: Lines) -> Document {
+        match self.recognise(&source, &mut lines) {
+            Some(family) if source.file().is_some_and(Path::is_file) => {
+                Document::Closed(family, source)
+            }
+            Some(family) => Document::Open(family, lines),
+            None => match lines.advance() {
+                Ok(_) => Document::Foreign(source),
+                Err(cause) => Document::Unreadable(source, cause),
+            },
+        }
+    }
+
+    /// A file that was named is what the flags say; failing that, what its content or extension
+    /// says. A file in a folder must show by its content that it holds puzzles, of the kind named.
+    fn recognise(&self, source: &Source, lines: &mut Lines) -> Option<&'static dyn AnyFamily> {
         let shown = |line: &[u8], is_first| {
             FAMILIES.into_iter().find(|family| family.recognises(line, is_first))
         };
-        let extension = source
-            .file()
-            .and_then(|path| path.extension()?.to_str())
-            .filter(|_| !source.is_incidental);
-        let by_extension = || {
-            FAMILIES
-                .into_iter()
-                .find(|family| extension.is_some_and(|e| family.input_formats().contains(&e)))
-        };
-        let family = match self.family {
-            // Of a folder, --problem takes the files that hold that puzzle.
-            Some(named) if source.is_incidental && self.overrides.format.is_none() => {
-                lines.look_ahead(shown).filter(|found| found.name() == named.name())
-            }
-            named => named.or_else(|| lines.look_ahead(shown)).or_else(by_extension),
-        };
-        if family.is_some() {
-            return (family, Document::Open(lines));
+        if source.is_incidental && self.overrides.format.is_none() {
+            let family = lines.look_ahead(shown)?;
+            let is_wanted = self.named_family.is_none_or(|named| named.name() == family.name());
+            return (is_wanted && !family.holds_answers(lines)).then_some(family);
         }
-        let label = Label::at_line(&source.name(), 1);
-        let message = lines
-            .advance()
-            .err()
-            .map_or_else(|| label.blame(NO_PUZZLE), |cause| label.blame(cause));
-        (None, Document::Unreadable(label, message))
-    }
-
-    fn standard_input(&self) -> Option<(Option<FamilyRef>, Document)> {
-        let source = Source::new("-");
-        let mut lines = stdin_is_redirected().then(|| source.open().ok()).flatten()?;
-        lines.look_ahead(|_, _| Some(())).map(|()| self.recognise(lines, &source))
-    }
-
-    fn samples(&self) -> Vec<Group> {
-        let families = self.family.map_or(FAMILIES.to_vec(), |family| vec![family]);
-        let sample = |family: FamilyRef| Group {
-            family,
-            is_recognised: true,
-            is_sample: true,
-            documents: vec![Document::Open(Lines::new(
-                format!("sample-{}", family.name()).into(),
-                Cursor::new(family.sample()),
-            ))],
-            overrides: Overrides { format: None, ..self.overrides },
-        };
-        families.into_iter().map(sample).collect()
-    }
-
-    /// A source that cannot be read joins its neighbours, to be reported in its place.
-    fn group(&self, sorted: Vec<(Option<FamilyRef>, Document)>) -> Vec<Group> {
-        let first = sorted.iter().find_map(|(family, _)| *family);
-        let mut groups: Vec<Group> = Vec::new();
-        for (family, document) in sorted {
-            match groups
-                .last_mut()
-                .filter(|last| family.is_none_or(|family| family.name() == last.family.name()))
-            {
-                Some(last) => last.documents.push(document),
-                None => groups.push(Group {
-                    family: family.or(first).or(self.family).unwrap_or(FAMILIES[0]),
-                    is_recognised: first.is_some(),
-                    is_sample: false,
-                    documents: vec![document],
-                    overrides: self.overrides.clone(),
-                }),
-            }
-        }
-        groups
-    }
-}
-
-const NO_PUZZLE: &str = "no puzzle recognised; --input-format names a layout";
-
-impl Document {
-    fn unopened(source: &Source, cause: &std::io::Error) -> Self {
-        Self::Unreadable(Label::at_line(&source.name(), 1), format!("{}: {cause}", source.name()))
-    }
-
-    fn entries<F: Family>(self, overrides: &Overrides) -> Entries<F> {
-        match self {
-            Self::Closed(source) => source
-                .open()
-                .map_or_else(|cause| Self::unopened(&source, &cause), Self::Open)
-                .entries::<F>(overrides),
-            Self::Open(lines) => F::read(lines, overrides),
-            Self::Unreadable(label, message) => {
-                Box::new(std::iter::once((label.into(), Err(message))))
-            }
-        }
-    }
-}
-
-impl Group {
-    /// Each source is read only when its entries are pulled.
-    pub(super) fn entries<F: Family>(self) -> Entries<F> {
-        Box::new(
-            self.documents
-                .into_iter()
-                .flat_map(move |document| document.entries::<F>(&self.overrides)),
-        )
+        let by_extension = || family_with_format(source.file()?.extension()?.to_str()?);
+        self.named_family.or_else(|| lines.look_ahead(shown)).or_else(by_extension)
     }
 }

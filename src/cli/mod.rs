@@ -3,11 +3,13 @@
 mod exit;
 mod families;
 mod generate;
+mod groups;
 mod inputs;
 mod messages;
 mod methods;
 mod relay;
 mod results;
+mod session;
 mod signals;
 mod solve;
 mod summary;

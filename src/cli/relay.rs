@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Exit;
 use super::results::Output;
-use super::solve::Session;
+use super::session::Session;
 use super::summary::Summary;
 use crate::family::{Family, Writer};
 use crate::race::{Incident, Observer, Outcome, Progress};

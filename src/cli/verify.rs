@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 
 use super::families::FAMILIES;
-use super::inputs::{Group, InputFlags, Inputs};
+use super::groups::Group;
+use super::inputs::{InputFlags, Inputs};
 use super::{Exit, Messages, is_closed_pipe};
 use crate::claim::{Claim, Claims};
 use crate::family::{Family, Score};

@@ -57,6 +57,12 @@ impl Score<Life> for ScoreByDelta {
 
     fn json(&self) -> serde_json::Value {
         let Sums { boards, exact, errors, cells } = self.all;
-        json!({ "boards": boards, "exact": exact, "errors": errors, "cells": cells, "mean_error": self.all.mean_error() })
+        json!({
+            "boards": boards,
+            "exact": exact,
+            "errors": errors,
+            "cells": cells,
+            "mean_error": self.all.mean_error(),
+        })
     }
 }

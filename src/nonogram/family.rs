@@ -34,6 +34,10 @@ impl Family for Nonogram {
         formats::recognises(line, is_first)
     }
 
+    fn holds_answers(lines: &mut Lines) -> bool {
+        formats::holds_answers(lines)
+    }
+
     fn read(lines: Lines, overrides: &Overrides) -> Entries<Self> {
         formats::read(lines, overrides.format.as_deref())
     }

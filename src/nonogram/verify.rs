@@ -52,15 +52,25 @@ impl Puzzle {
     /// A blotted block makes its side's total a lower bound.
     pub(super) fn unequal_totals(&self) -> Option<String> {
         (1..self.colours() as u8).find_map(|colour| {
-            let [(in_rows, rows_exact), (in_columns, columns_exact)] = [self.rows(), self.columns()].map(|clues| {
-                let blocks = || clues.iter().flatten().filter(|block| block.colour == colour);
-                (blocks().map(|block| block.shortest()).sum::<usize>(), blocks().all(|block| block.length.is_some()))
-            });
-            let clash = (rows_exact && in_rows < in_columns) || (columns_exact && in_columns < in_rows);
+            let (in_rows, rows_exact) = total(self.rows(), colour);
+            let (in_columns, columns_exact) = total(self.columns(), colour);
+            let clash =
+                (rows_exact && in_rows < in_columns) || (columns_exact && in_columns < in_rows);
             clash.then(|| {
-                let which = if self.colours() > 2 { format!("cells of colour {colour}") } else { "filled cells".into() };
-                format!("the totals disagree: the rows have {in_rows} {which}, and the columns {in_columns}")
+                let cells = match self.colours() {
+                    2 => format!("{in_rows} filled cells"),
+                    _ => format!("{in_rows} cells of colour {colour}"),
+                };
+                format!("the totals disagree: the rows have {cells}, and the columns {in_columns}")
             })
         })
     }
+}
+
+/// The fewest cells of a colour that the clues call for, and whether there can be no more.
+fn total(clues: &[Clue], colour: u8) -> (usize, bool) {
+    let blocks = clues.iter().flatten().filter(|block| block.colour == colour);
+    blocks.fold((0, true), |(sum, exact), block| {
+        (sum + block.shortest(), exact && block.length.is_some())
+    })
 }

@@ -211,20 +211,19 @@ impl<P: Problem, L> Drop for Driver<P, L> {
 fn place<P: Problem, L>(scheduler: &Scheduler<P>, entries: Vec<Entry<P, L>>) -> Vec<Placed<P, L>> {
     let mut instances = Vec::with_capacity(entries.len());
     // `None` marks the place of an instance that is in the first pass.
-    let mut sort = |entry: Result<P::Instance, String>| match entry
-        .map(|instance| (P::flaw(&instance), instance))
-    {
-        Ok((None, instance)) => {
-            instances.push(instance);
-            None
+    let mut sort = |entry: Result<P::Instance, String>| {
+        let instance = match entry {
+            Ok(instance) => instance,
+            Err(message) => return Some(Err(message)),
+        };
+        if let Some(flaw) = P::flaw(&instance) {
+            return Some(Ok(Place::Decided(instance, Outcome::flawed(flaw))));
         }
-        Ok((Some(flaw), instance)) => Some(Ok(Place::Decided(instance, Outcome::flawed(flaw)))),
-        Err(message) => Some(Err(message)),
+        instances.push(instance);
+        None
     };
     let sorted: Vec<_> = entries.into_iter().map(|(label, entry)| (label, sort(entry))).collect();
     let mut passed = first_pass::run(scheduler, instances).into_iter().map(Ok);
-    sorted
-        .into_iter()
-        .filter_map(|(label, place)| Some((label, place.or_else(|| passed.next())?)))
-        .collect()
+    let placed = |(label, place): (L, Option<_>)| Some((label, place.or_else(|| passed.next())?));
+    sorted.into_iter().filter_map(placed).collect()
 }

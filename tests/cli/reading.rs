@@ -128,7 +128,7 @@ fn a_bad_file_is_reported_and_the_others_are_solved() {
     for (content, cause) in [
         (&b""[..], "bad:1: no puzzle recognised"),
         (b"\x00\xff\xfe junk\n", "bad:1: no puzzle recognised"),
-        (b"\x1f\x8b cut short", "bad:1: "),
+        (b"\x1f\x8b cut short", "bad: "),
         (b"id,delta,stop_0,stop_1\n", "bad:1: 2 stop columns do not make a square board"),
         (b"\nid,stop_0,stop_2\n", "bad:2: the header lacks stop_1"),
         (b"id,delta,stop_0\n", "bad:1: there is no board below the header"),

@@ -14,7 +14,7 @@ mod writer;
 
 use clap::ValueEnum;
 
-pub(crate) use tournament::read_answers;
+pub(crate) use tournament::{holds_answers, read_answers};
 pub(crate) use writer::{AnswerWriter, PuzzleLayout};
 
 use super::Nonogram;
@@ -59,7 +59,9 @@ fn layout_shown_by(line: &[u8], is_first: bool) -> Option<Layout> {
         _ if line.starts_with('<') && line.contains("<puzzle") && !line.contains("<opensudoku") => {
             Layout::Xml
         }
-        _ if line.starts_with(':') && !line.starts_with("::") => Layout::G,
+        _ if line.starts_with(':') && !line.starts_with("::") && !line.starts_with(":-") => {
+            Layout::G
+        }
         _ if is_setting("rows") && line.contains('[') || is_setting("maxlen") => Layout::Dzn,
         _ => return None,
     })

@@ -55,6 +55,8 @@ fn a_tournament_lists_columns_first_and_blank_lines_may_be_clues_or_spacing() {
     let ids: Vec<String> =
         entries("$7\n1\n1\n$7\n1\n1\n$9\n1\n1\n").into_iter().map(|(label, _)| label.id).collect();
     assert_eq!(ids, ["7", "7@4", "9"]);
+    let cut_short = entries("$1\n2\n1\n2\n1\n$2\n2\n1\n").remove(1).1;
+    assert_eq!(cut_short.unwrap_err(), "f:6: expected 4 clues, and found 2");
 }
 
 #[test]
@@ -134,7 +136,7 @@ fn a_malformed_file_is_refused_with_its_line() {
         ("X = 5;\nY = 1;\nrows = [|1|];\ncols = [|1|];\n", "f:1: the size is 5x1"),
         ("[clues]\nrows = '1'\ncolumns = \"\"\"\n1\nx\n\"\"\"\n", "f:5: \"x\" is not"),
         ("[clues]\nrows = '1\n", "f:2: "),
-        ("$1\n1\n1\n1\n", "f:1: a square puzzle needs an even number of clues"),
+        ("$1\n1\n1\n1\n", "f:1: expected an even number of clues, and found 3"),
         ("<puzzle>\n<clues>\n</puzzle>", "f:3: "),
         (&xml("type=\"triddler\"", "", "", ""), "f:3: puzzles of type \"triddler\""),
         (&xml("", "", "<line><count>x</count></line>", ""), "f:5: \"x\" is not"),

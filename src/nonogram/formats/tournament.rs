@@ -54,15 +54,21 @@ pub(super) fn puzzles(lines: Lines) -> impl Iterator<Item = Found> {
         .peek()
         .is_none()
         .then(|| Err(Fault::new(1, "no line such as \"$1\" starts a puzzle")));
-    none.into_iter().chain(sections).map(|section| match section {
-        Ok(section) => Found { puzzle: puzzle(&section), id: Some(section.id), line: section.line },
+    let mut last_side = None;
+    none.into_iter().chain(sections).map(move |section| match section {
+        Ok(section) => {
+            let puzzle = puzzle(&section, last_side);
+            last_side = puzzle.as_ref().ok().map(Puzzle::width).or(last_side);
+            Found { id: Some(section.id), line: section.line, puzzle }
+        }
         Err(fault) => Found { id: None, line: fault.line, puzzle: Err(fault) },
     })
 }
 
 /// The size is not stated, and blank lines at the end may be empty rows or mere spacing. The
-/// reading in which the rows and the columns have the same total is the right one.
-fn puzzle(Section { body, line, .. }: &Section) -> Result<Puzzle, Fault> {
+/// reading in which the rows and the columns have the same total is the right one. Where there is
+/// none, a size other than the last puzzle's means that lines are missing.
+fn puzzle(Section { body, line, .. }: &Section, last_side: Option<usize>) -> Result<Puzzle, Fault> {
     let (mut clues, used) = (parse_each(body)?, without_trailing_blanks(body).len());
     let mut totals = vec![0];
     for clue in &clues {
@@ -74,15 +80,26 @@ fn puzzle(Section { body, line, .. }: &Section) -> Result<Puzzle, Fault> {
     let sides = used.div_ceil(2)..=body.len().div_ceil(2);
     let balanced = sides.clone().rev().filter(|&side| 2 * totals[side] == totals[body.len()]);
     let whole = balanced.min_by_key(|&side| 2 * side > body.len());
-    let side =
-        whole.or(sides.into_iter().rfind(|side| 2 * side <= body.len())).ok_or_else(|| {
-            Fault::new(
-                *line,
-                format!("a square puzzle needs an even number of clues, and there are {used}"),
-            )
-        })?;
+    let is_plausible =
+        |&side: &usize| 2 * side <= body.len() && last_side.is_none_or(|last| last == side);
+    let side = whole.or(sides.into_iter().rfind(is_plausible)).ok_or_else(|| {
+        let expected = last_side.map_or("an even number of".into(), |side| (2 * side).to_string());
+        Fault::new(*line, format!("expected {expected} clues, and found {used}"))
+    })?;
     clues.resize_with(2 * side, NamedClue::new);
     Palette::new().puzzle(&clues[side..], &clues[..side], *line)
+}
+
+/// Answers have the headings of puzzles, but only they have a 0 among other numbers.
+pub(crate) fn holds_answers(lines: &mut Lines) -> bool {
+    let verdict = |line: &[u8], is_first: bool| {
+        if is_first {
+            return (!line.starts_with(b"$")).then_some(false);
+        }
+        let mut fields = line.split(|&byte| byte == b'\t');
+        (fields.clone().count() > 1 && fields.any(|field| field == b"0")).then_some(true)
+    };
+    lines.look_ahead(verdict) == Some(true)
 }
 
 /// The error names the file, the line and the cause.

@@ -82,8 +82,9 @@ fn frame(instance: &Instance) -> Result<Frame, String> {
     let (canvas, delta) = (walker::canvas(instance), instance.delta());
     let frame = Frame::new(canvas, schedule::WINDOW, delta as usize);
     frame.filter(|_| delta <= MOST_STEPS).ok_or_else(|| {
-        let on_large = (SIDE - 1) / 4;
-        format!("delta is {delta}, and it goes to {MOST_STEPS}, or {on_large} on boards over {} cells a side", SIDE - 1)
+        let (side, on_large) = (SIDE - 1, (SIDE - 1) / 4);
+        let limits = format!("{MOST_STEPS}, or {on_large} on boards over {side} cells a side");
+        format!("delta is {delta}, and it goes to {limits}")
     })
 }
 
