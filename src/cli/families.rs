@@ -18,6 +18,9 @@ use crate::output::Format;
 pub(super) const FAMILIES: [&dyn AnyFamily; 2] =
     [&Of::<Nonogram>(PhantomData), &Of::<Life>(PhantomData)];
 
+/// The puzzle under which input is reported when none of it can be recognised.
+pub(super) const STAND_IN: &dyn AnyFamily = &Of::<Life>(PhantomData);
+
 /// A [`Family`] with its types hidden.
 pub(super) trait AnyFamily: Sync {
     fn name(&self) -> &'static str;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor};
 
-use super::families::{AnyFamily, FAMILIES};
+use super::families::{AnyFamily, STAND_IN};
 use crate::family::{Entries, Family, Overrides};
 use crate::input::{Label, Lines, Source};
 
@@ -52,7 +52,7 @@ pub(super) struct Group {
 impl Group {
     /// A source that cannot be read joins its neighbours, to be reported in its place.
     pub(super) fn sort(documents: Vec<Document>, overrides: &Overrides) -> Vec<Self> {
-        let mut family = documents.iter().find_map(Document::family).unwrap_or(FAMILIES[0]);
+        let mut family = documents.iter().find_map(Document::family).unwrap_or(STAND_IN);
         let mut groups: Vec<Self> = Vec::new();
         for document in documents {
             family = document.family().unwrap_or(family);

@@ -114,10 +114,9 @@ impl<F: Family> Summary<F> {
     pub(super) fn text(&self, time: Duration, options: &Options) -> String {
         let counts: String =
             self.statuses.iter().map(|(status, count)| format!(", {count} {status}")).collect();
-        let (all, threads) = (
-            counted(self.statuses.values().sum(), F::NOUN),
-            counted(options.threads.get(), "thread"),
-        );
+        let noun = if self.readable > 0 { F::NOUN } else { "instance" };
+        let (all, threads) =
+            (counted(self.statuses.values().sum(), noun), counted(options.threads.get(), "thread"));
         let totals = format!(
             "{all}{counts}; {:.2} s on {threads}, seed {}",
             time.as_secs_f64(),

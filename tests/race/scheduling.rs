@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::channel;
-use std::sync::{Arc, Barrier, Mutex};
+use std::sync::{Arc, Barrier, Mutex, OnceLock};
 
 use portfolio::race::{Bid, IncidentKind, Method, Pace, Profile, Race, Status, Turn};
 
@@ -32,7 +32,7 @@ fn results_leave_in_input_order_with_invalid_entries_in_place() {
 #[test]
 fn reading_waits_while_the_window_is_full() {
     let pulled = Arc::new(AtomicU64::new(0));
-    let (seen, counter) = (Arc::new(AtomicU64::new(0)), Arc::clone(&pulled));
+    let (seen, counter) = (Arc::new(OnceLock::new()), Arc::clone(&pulled));
     let easy = first_pass("easy", |entrant| {
         if *entrant.instance() != 1 {
             entrant.offer(*entrant.instance());
@@ -41,13 +41,13 @@ fn reading_waits_while_the_window_is_full() {
     let record = Arc::clone(&seen);
     let slow = jobs(incomplete("slow"), move |job| {
         std::thread::sleep(200 * BLINK);
-        record.store(pulled.load(SeqCst), SeqCst);
+        record.get_or_init(|| pulled.load(SeqCst));
         job.offer(1);
     });
     let input = (1..=200_000).inspect(move |&n| counter.store(n, SeqCst));
     let (log, ending) = stream(Race::new([easy, slow], threads(2)), input);
     assert!(ending.read_everything && log.outcomes.len() == 200_000);
-    assert!(seen.load(SeqCst) < 15_000, "the window holds 10,486 instances");
+    assert!(seen.get().unwrap() < &15_000, "the window holds 10,486 instances");
 }
 
 #[test]

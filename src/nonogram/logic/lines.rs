@@ -40,7 +40,7 @@ pub(super) struct Lines<M, const MONO: bool> {
     cache: Vec<M>,
     cache_bits: u32,
     reaches: Vec<Reach<M>>,
-    /// How many lines have been looked at.
+    /// One for each line looked up, and for each block and word of a line that had to be solved.
     pub(super) work: u64,
 }
 
@@ -180,6 +180,7 @@ impl<M: Mask, const MONO: bool> Lines<M, MONO> {
             (line << self.cache_bits | (hash >> (64 - self.cache_bits)) as usize) * 2 * colours;
         let (key, narrowed) = self.cache[entry..][..2 * colours].split_at_mut(colours);
         if key.iter().zip(state).any(|(key, cells)| key != cells) {
+            self.work += (self.puzzle.clues()[line].len() * M::BITS.div_ceil(64)) as u64;
             key.copy_from_slice(state);
             line::solve(&self.puzzle.clues()[line], length, state, narrowed, &mut self.reaches);
         }

@@ -41,7 +41,7 @@ impl Cursor {
     }
 }
 
-/// What probing has cost, in lines solved.
+/// What probing has cost, in units of roughly 20 ns.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
     pub(crate) in_all: u64,

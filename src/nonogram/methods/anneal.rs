@@ -12,7 +12,7 @@ use super::reasoning::root_of;
 use crate::Grid;
 use crate::nonogram::logic::{Candidates, Finding};
 use crate::nonogram::{Nonogram, Puzzle};
-use crate::race::{Method, Pace, Profile, Turn};
+use crate::race::{Bid, Method, Pace, Profile, Turn};
 
 /// The cost of a disagreement, over the temperature, rises between these in each cooling.
 const FIRST_COST: f64 = 3.0;
@@ -26,11 +26,22 @@ const GRUDGE_KEPT: f64 = 0.97;
 /// Other solutions are often a small swap away from the first. It looks for them this long.
 const SWEEPS_AFTER_A_SOLUTION: u32 = 200;
 
+/// Its chances fall off above the first size, and above the second one sweep outlasts a turn.
+const EASY_CELLS: f64 = 400.0;
+const MOST_CELLS: usize = 100_000;
+
 pub(super) struct Anneal;
 
 impl Method<Nonogram> for Anneal {
     fn profile(&self) -> Profile {
         Profile::incomplete("anneal", Pace::Resumable).with_reserve(0.1)
+    }
+
+    fn bid(&self, puzzle: &Puzzle) -> Result<Bid, String> {
+        match puzzle.area() {
+            area @ ..=MOST_CELLS => Ok(Bid::new((EASY_CELLS / area as f64).min(1.0))),
+            area => Err(format!("the grid has {area} cells, and the limit is {MOST_CELLS}")),
+        }
     }
 
     fn turn(&self, turn: &mut Turn<'_, Nonogram>) -> Result<(), String> {

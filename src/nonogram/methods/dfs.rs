@@ -13,14 +13,14 @@ use crate::nonogram::logic::{Candidates, Cursor, Finding, Reasoner, Work, reason
 use crate::nonogram::{Nonogram, Puzzle};
 use crate::race::{Bid, FirstPass, Job, Method, Pace, Profile, Turn};
 
-/// The lines that the first pass may solve in probing one puzzle: a few milliseconds' worth.
-const FIRST_PASS_WORK: u64 = 30_000;
+/// The [`Work`] that the first pass may spend on probing one puzzle.
+const FIRST_PASS_WORK: u64 = 150_000;
 
 /// Above this many cells, line logic alone is too slow for the first pass.
 const FIRST_PASS_AREA: usize = 128 * 128;
 
-/// A node branches once probing has solved this many lines in vain. Only huge grids get that far.
-const FRUITLESS_WORK: u64 = 300_000;
+/// A node branches once probing has spent this much in vain. Only huge grids get that far.
+const FRUITLESS_WORK: u64 = 5_000_000;
 
 /// While the frontier is larger than this, the search is strictly depth first, which shrinks it.
 const FRONTIER_BYTES: usize = 16 << 20;
