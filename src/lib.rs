@@ -1,5 +1,5 @@
 //! Races complete methods against stochastic ones, cancels the losers, and keeps the best verified
-//! answer for each instance.
+//! answer for each instance. The puzzles are reverse [`life`] and [`nonogram`]s.
 //!
 //! ```
 //! use portfolio::life::{self, Board, Boundary, Instance};

@@ -43,7 +43,8 @@ pub enum Pace {
     /// Each turn takes up to this many instances of one kind, and leaves its progress in their
     /// hints. When no instance is waiting, several threads may hold the same ones.
     Batch(usize),
-    /// It pauses between turns, so an instance stays on one thread until it is evicted.
+    /// It pauses between turns, so an instance stays on one thread until it is evicted. When no
+    /// instance is waiting, other threads may search the same one from seeds of their own.
     Resumable,
     /// It cannot pause, so each turn starts afresh and lasts as long as all before it together.
     Restarting,

@@ -173,9 +173,9 @@ impl<P: Problem> Rota<P> {
             return Some(of_ticket(Source::Queue, ticket));
         }
         let (other, running) = self.running(method).find(|(_, running)| {
-            let is_own = matches!(running.prospect.source, Source::Queue);
-            let is_batch = matches!(profile.pace, Pace::Batch(_));
-            is_own && is_batch && !running.is_written_off() && running.is_wanted(&profile)
+            let is_own = !matches!(running.prospect.source, Source::Joining(_));
+            let may_join = profile.pace != Pace::Restarting && !running.is_written_off();
+            is_own && may_join && running.is_wanted(&profile)
         })?;
         Some(Prospect { source: Source::Joining(other), ..running.prospect })
     }

@@ -52,8 +52,8 @@ impl Backend {
     pub(crate) fn profile(&self) -> Profile {
         let (name, pace, reserve) = match self {
             Self::Cadical => ("cadical", Pace::Resumable, 4.0),
-            Self::Splr(_) => ("splr", Pace::Restarting, 0.25),
-            Self::Z3 => ("z3", Pace::Restarting, 0.25),
+            Self::Splr(_) => ("splr", Pace::Restarting, 0.08),
+            Self::Z3 => ("z3", Pace::Restarting, 0.08),
         };
         Profile::complete(name, pace)
             .with_reserve(reserve)

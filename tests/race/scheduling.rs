@@ -121,15 +121,17 @@ fn a_batch_holds_one_kind_and_a_refusal_is_explained() {
 }
 
 #[test]
-fn idle_threads_join_a_batch_method_on_a_single_instance() {
-    let all_there = Barrier::new(3);
-    let profile = incomplete("team").with_patience(3_600_000 * BLINK);
-    let team = turns(profile, move |turn| {
-        all_there.wait();
-        turn.jobs()[0].offer(7);
-        Ok(())
-    });
-    assert_eq!(run(vec![team], threads(3), &[7]).outcomes[0].status, Status::Solved);
+fn idle_threads_join_in_on_a_single_instance() {
+    for pace in [Pace::Batch(1), Pace::Resumable] {
+        let all_there = Barrier::new(3);
+        let team = turns(Profile::complete("team", pace), move |turn| {
+            all_there.wait();
+            turn.jobs()[0].offer(7);
+            Ok(())
+        });
+        let log = run(vec![team], threads(3), &[7]);
+        assert_eq!((log.outcomes[0].status, log.incidents), (Status::Solved, vec![]));
+    }
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Method<Nonogram> for Dfs {
     }
 
     fn bid(&self, puzzle: &Puzzle) -> Result<Bid, String> {
-        Ok(Bid::new((EVEN_MATCH_AREA / puzzle.area() as f64).powi(4).clamp(0.03, 1.0)))
+        Ok(Bid::new((EVEN_MATCH_AREA / puzzle.area() as f64).powi(4).clamp(0.015, 1.0)))
     }
 
     fn turn(&self, turn: &mut Turn<'_, Nonogram>) -> Result<(), String> {
