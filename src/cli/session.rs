@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use console::Term;
-use crossbeam::channel::{RecvTimeoutError, bounded};
+use crossbeam::channel::bounded;
 
 use super::groups::Group;
 use super::inputs::Inputs;
@@ -17,8 +17,6 @@ use super::summary::Summary;
 use super::{Exit, Messages, is_closed_pipe, methods};
 use crate::family::Family;
 use crate::race::{Options, Race, Stop};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(super) struct Session<'a> {
     /// The methods that were asked for.
@@ -77,12 +75,7 @@ impl<'a> Session<'a> {
         let stop = Stop::default().or_when(&self.options.interrupt).or_at(deadline);
         let (sender, receiver) = bounded(1);
         std::thread::spawn(move || sender.send(inputs.groups()));
-        loop {
-            match receiver.recv_timeout(POLL_INTERVAL) {
-                Err(RecvTimeoutError::Timeout) if !stop.is_due() => {}
-                groups => return groups.ok(),
-            }
-        }
+        stop.receive(&receiver)
     }
 
     fn race_all(&mut self, mut groups: Vec<Group>) -> Result<()> {

@@ -10,7 +10,7 @@ use super::puzzle::{LONGEST_SIDE, MOST_COLOURS};
 use super::verify::clues_of;
 use super::{InvalidPuzzle, Puzzle};
 use crate::Grid;
-use crate::render::{BLACK, Rgb, WHITE};
+use crate::render::{BLACK, Rgb, WHITE, lightness};
 
 impl Puzzle {
     /// The puzzle that has this grid among its solutions.
@@ -53,8 +53,6 @@ pub(crate) fn random(
 /// are none, the lightest colour is. A picture with too many colours becomes black and white.
 pub(crate) fn from_picture(file: impl BufRead + Seek) -> Result<Puzzle, String> {
     let (width, pixels) = read_pixels(file).map_err(|cause| cause.to_string())?;
-    let lightness =
-        |&[red, green, blue]: &Rgb| 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
     let mut palette = pixels.clone();
     palette.sort_unstable_by_key(|colour| (lightness(colour), *colour));
     palette.dedup();

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use crossbeam::channel::{Receiver, RecvTimeoutError};
 
 /// A switch that any thread may raise, for good. Clones share it.
 #[derive(Clone, Debug, Default)]
@@ -46,5 +48,16 @@ impl Stop {
     pub fn is_due(&self) -> bool {
         self.flags.iter().any(Flag::is_raised)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Waits for a message. `None` if the stop comes first, or the sender is gone.
+    pub(crate) fn receive<T>(&self, receiver: &Receiver<T>) -> Option<T> {
+        const POLL_INTERVAL: Duration = Duration::from_millis(2);
+        loop {
+            match receiver.recv_timeout(POLL_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) if !self.is_due() => {}
+                message => return message.ok(),
+            }
+        }
     }
 }

@@ -7,7 +7,7 @@ mod table;
 mod terminal;
 
 pub(crate) use png::write_png;
-pub(crate) use sheet::{BLACK, Rgb, Sheet, Square, WHITE, hex};
+pub(crate) use sheet::{BLACK, Rgb, Sheet, Square, WHITE, hex, lightness};
 pub(crate) use svg::write_svg;
 pub(crate) use table::table;
 pub(crate) use terminal::on_terminal;

@@ -17,6 +17,12 @@ pub(crate) fn hex([red, green, blue]: Rgb) -> String {
     format!("{red:02x}{green:02x}{blue:02x}")
 }
 
+/// How light a colour looks, from 0 to 2,550.
+pub(crate) fn lightness(colour: &Rgb) -> u32 {
+    let [red, green, blue] = colour.map(u32::from);
+    3 * red + 6 * green + blue
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Square {
     pub(crate) fill: Rgb,
@@ -29,8 +35,7 @@ pub(crate) struct Square {
 impl Square {
     /// Black or white, whichever shows on the fill.
     pub(super) fn ink(&self) -> Rgb {
-        let [red, green, blue] = self.fill.map(u32::from);
-        if 3 * red + 6 * green + blue > 1300 { BLACK } else { WHITE }
+        if lightness(&self.fill) > 1300 { BLACK } else { WHITE }
     }
 }
 

@@ -8,16 +8,13 @@ use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
-use crossbeam::channel::{RecvTimeoutError, bounded};
+use crossbeam::channel::bounded;
 use portfolio_encodings::Cnf;
 use splr::{Certificate, Config, SolveIF, SolverError};
 
 use super::solver::{Solver, Verdict};
 use crate::race::Stop;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A command that calls [`serve_splr`]. The library never guesses how to start one.
 #[derive(Clone, Debug)]
@@ -86,12 +83,7 @@ fn converse(child: &mut Child, cnf: &Cnf, stop: &Stop) -> Option<String> {
             let _ = send(cnf, &mut input).and_then(|()| output.read_to_string(&mut reply));
             sender.send(reply)
         });
-        let reply = loop {
-            match replies.recv_timeout(POLL_INTERVAL) {
-                Err(RecvTimeoutError::Timeout) if !stop.is_due() => {}
-                reply => break reply.ok(),
-            }
-        };
+        let reply = stop.receive(&replies);
         // It may have ended already.
         let _ = child.kill();
         reply

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use super::beliefs::Beliefs;
-use super::reasoning::root_of;
+use super::reasoning::{Root, root_of};
 use crate::nonogram::logic::{Candidates, Cursor, Finding, Reasoner, Work, reasoner};
 use crate::nonogram::{Nonogram, Puzzle};
 use crate::race::{Bid, FirstPass, Job, Method, Pace, Profile, Turn};
@@ -46,13 +46,13 @@ impl Method<Nonogram> for Dfs {
             if entrant.is_stopped() || puzzle.area() > FIRST_PASS_AREA {
                 return;
             }
-            let root = entrant.hint().root(puzzle, &|work| work.in_all > FIRST_PASS_WORK);
-            match root.map(|root| (root.finding, root.candidates.to_grid())) {
-                Some((Finding::Solved, grid)) => {
-                    entrant.offer(grid);
+            match entrant.hint().root(puzzle, &|work| work.in_all > FIRST_PASS_WORK) {
+                Some(Root { finding: Finding::Solved, candidates }) => {
+                    let solution = candidates.to_grid();
+                    entrant.offer(solution);
                     entrant.conclude(1);
                 }
-                Some((Finding::Contradiction, _)) => entrant.conclude(0),
+                Some(Root { finding: Finding::Contradiction, .. }) => entrant.conclude(0),
                 _ => {}
             }
         });

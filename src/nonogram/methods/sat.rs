@@ -31,13 +31,13 @@ impl Encode for Nonogram {
     fn encode(job: &Job<'_, Self>) -> Option<Encoded> {
         let (puzzle, root) = (job.instance(), root_of(job)?);
         let mut allowed = root.candidates.by_cell();
-        let mut beliefs = Beliefs::new(puzzle);
-        match root.finding {
-            Finding::Open => beliefs.update(&root.candidates, SWEEPS),
-            Finding::Contradiction => allowed.fill(0),
-            Finding::Solved => {}
+        if root.finding == Finding::Contradiction {
+            allowed.fill(0);
         }
-        let is_guided = root.finding == Finding::Open;
+        let mut beliefs = (root.finding == Finding::Open).then(|| Beliefs::new(puzzle));
+        if let Some(beliefs) = &mut beliefs {
+            beliefs.update(&root.candidates, SWEEPS);
+        }
 
         let (mut encoder, mut likely) = (Encoder::new(puzzle.colours(), allowed), Vec::new());
         for (line, clue) in puzzle.clues().iter().enumerate() {
@@ -46,17 +46,17 @@ impl Encode for Nonogram {
                 .map(|block| Block::new(block.length.map(|n| n as usize), block.colour.into()));
             let placements =
                 encoder.add_line(&Vec::from_iter(puzzle.cells_of(line)), &Vec::from_iter(blocks));
-            if is_guided {
+            if let Some(beliefs) = &mut beliefs {
                 for (placement, cells) in placements.iter().zip(beliefs.placement(line)) {
                     likely.extend(placement.literals_at(cells));
                 }
             }
         }
         let (cnf, answer) = encoder.finish();
-        for (cell, colours) in
-            answer.chunks_exact(puzzle.colours()).enumerate().filter(|_| is_guided)
-        {
-            likely.push(colours[usize::from(beliefs.likeliest(cell).0)]);
+        if let Some(beliefs) = &beliefs {
+            for (cell, colours) in answer.chunks_exact(puzzle.colours()).enumerate() {
+                likely.push(colours[usize::from(beliefs.likeliest(cell).0)]);
+            }
         }
         Some(Encoded { cnf, answer }.trying_first(&likely))
     }
