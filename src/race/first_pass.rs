@@ -20,24 +20,39 @@ impl<P: Problem> FirstPass<'_, P> {
     /// Calls `attempt` on each instance that is still open.
     pub fn each(&mut self, mut attempt: impl FnMut(&mut Entrant<'_, P>)) {
         let (referee, halted) = (self.referee, self.halted);
-        for dossier in &mut *self.dossiers {
-            if dossier.ledger.standing(referee.goal) == Standing::Open {
-                let began = Instant::now();
-                let Dossier { instance, hint, ledger, spent } = dossier;
-                attempt(&mut Entrant {
-                    instance,
-                    hint,
-                    ledger,
-                    spent: *spent,
-                    referee,
-                    halted,
-                    began,
-                    discredited: false,
-                });
-                *spent += began.elapsed();
-            }
+        for dossier in self.dossiers.iter_mut().filter(|dossier| is_open(dossier, referee)) {
+            let began = Instant::now();
+            let mut entrant = Entrant::new(dossier, referee, halted, Some(began));
+            attempt(&mut entrant);
+            *entrant.spent += began.elapsed();
         }
     }
+
+    /// Calls `attempt` once, on all the open instances that suit it. They share its time equally.
+    pub fn together(
+        &mut self,
+        suits: impl Fn(&P::Instance) -> bool,
+        attempt: impl FnOnce(&mut [Entrant<'_, P>]),
+    ) {
+        let (referee, halted, began) = (self.referee, self.halted, Instant::now());
+        let mut entrants: Vec<Entrant<'_, P>> = (self.dossiers.iter_mut())
+            .filter(|dossier| is_open(dossier, referee) && suits(&dossier.instance))
+            .map(|dossier| Entrant::new(dossier, referee, halted, None))
+            .collect();
+        if entrants.is_empty() {
+            return;
+        }
+        attempt(&mut entrants);
+        let share = began.elapsed().div_f64(entrants.len() as f64);
+        for entrant in entrants {
+            entrant.ledger.charge(referee.runner.profile.name, share);
+            *entrant.spent += share;
+        }
+    }
+}
+
+fn is_open<P: Problem>(dossier: &Dossier<P>, referee: &Referee<'_, P>) -> bool {
+    dossier.ledger.standing(referee.goal) == Standing::Open
 }
 
 /// One instance in the first pass.
@@ -45,14 +60,24 @@ pub struct Entrant<'a, P: Problem> {
     instance: &'a P::Instance,
     hint: &'a mut P::Hint,
     ledger: &'a mut Ledger<P::Answer>,
-    spent: Duration,
+    spent: &'a mut Duration,
     halted: &'a Flag,
     referee: &'a Referee<'a, P>,
-    began: Instant,
+    /// `None` where the time is charged afterwards.
+    began: Option<Instant>,
     discredited: bool,
 }
 
 impl<'a, P: Problem> Entrant<'a, P> {
+    fn new(
+        Dossier { instance, hint, ledger, spent }: &'a mut Dossier<P>,
+        referee: &'a Referee<'a, P>,
+        halted: &'a Flag,
+        began: Option<Instant>,
+    ) -> Self {
+        Self { instance, hint, ledger, spent, halted, referee, began, discredited: false }
+    }
+
     /// The puzzle to work on.
     pub fn instance(&self) -> &'a P::Instance {
         self.instance
@@ -61,6 +86,11 @@ impl<'a, P: Problem> Entrant<'a, P> {
     /// The light state that the instance takes into the race.
     pub fn hint(&mut self) -> &mut P::Hint {
         self.hint
+    }
+
+    /// How many different solutions settle the instance.
+    pub fn solutions_wanted(&self) -> u64 {
+        self.referee.goal.solutions
     }
 
     /// Whether the race is over. Work that takes more than microseconds should then be skipped.
@@ -73,6 +103,13 @@ impl<'a, P: Problem> Entrant<'a, P> {
         self.submit(self.referee.check_answer(self.instance(), answer));
     }
 
+    /// As [`Job::offer_numbered`](super::Job::offer_numbered).
+    pub fn offer_numbered(&mut self, solution: P::Answer, number: u64) {
+        if !self.discredited {
+            self.submit(self.referee.check_numbered(self.instance(), solution, number));
+        }
+    }
+
     /// As [`Job::conclude`](super::Job::conclude).
     pub fn conclude(&mut self, total: u64) {
         if !self.discredited {
@@ -81,7 +118,7 @@ impl<'a, P: Problem> Entrant<'a, P> {
     }
 
     fn submit(&mut self, claim: Option<Claim<P::Answer>>) {
-        let time = self.spent + self.began.elapsed();
+        let time = *self.spent + self.began.map_or(Duration::ZERO, |began| began.elapsed());
         match claim {
             Some(claim) => self.referee.record(self.ledger, claim, time),
             None => self.discredited = true,

@@ -8,9 +8,6 @@ use parking_lot::{Condvar, Mutex};
 
 use super::Problem;
 
-/// Large enough to hide the cost of handing a chunk over, and small enough to share out evenly.
-const CHUNK_BYTES: usize = 64 << 10;
-
 /// The caller's label, and an instance or the reason that there is none.
 pub(super) type Entry<P, L> = (L, Result<<P as Problem>::Instance, String>);
 
@@ -38,7 +35,7 @@ impl<P: Problem, L> Chunk<P, L> {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.bytes >= CHUNK_BYTES
+        self.bytes >= P::CHUNK_BYTES
     }
 }
 

@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use super::{Cost, Outcome, Status, Verified};
 
+/// A search that numbers its solutions is checked for repeats this far, and then believed.
+const NUMBERED_FINGERPRINTS: u64 = 100;
+
 /// When an instance counts as settled.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Goal {
@@ -25,6 +28,8 @@ pub(super) struct Credit {
 /// What a method brings to the ledger.
 pub(super) enum Claim<A> {
     Answer(Verified<A>),
+    /// A complete search's solution, and how many different ones it has now found.
+    Numbered(Verified<A>, u64),
     /// An answer that settles nothing, and is used only if the race ends without one as good.
     Fallback(Verified<A>),
     /// There are exactly this many solutions.
@@ -58,6 +63,8 @@ pub(super) struct Ledger<A> {
 #[derive(Clone)]
 struct Further<A> {
     fingerprints: HashSet<u128>,
+    /// The highest number that a search has given to a solution with no fingerprint.
+    highest_number: u64,
     kept: Vec<Verified<A>>,
 }
 
@@ -78,10 +85,10 @@ impl<A: Hash> Ledger<A> {
         goal: Goal,
     ) -> Result<(), Contradiction> {
         match claim {
-            Claim::Answer(answer) if answer.cost() == 0 && self.solutions() > 0 => {
-                self.record_further(answer, goal);
+            Claim::Answer(answer) => self.record_answer(answer, credit, goal),
+            Claim::Numbered(answer, number) => {
+                self.record_numbered(answer, number, credit, goal)?
             }
-            Claim::Answer(answer) => keep_better(&mut self.best, answer, credit),
             Claim::Fallback(answer) => keep_better(&mut self.fallback, answer, credit),
             Claim::Total(total) => self.record_total(total, credit, goal)?,
         }
@@ -92,13 +99,36 @@ impl<A: Hash> Ledger<A> {
         }
     }
 
-    fn record_further(&mut self, solution: Verified<A>, goal: Goal) {
+    fn record_numbered(
+        &mut self,
+        solution: Verified<A>,
+        number: u64,
+        credit: Credit,
+        goal: Goal,
+    ) -> Result<(), Contradiction> {
+        let (number, found) = (number.min(goal.solutions), self.solutions());
+        match &mut self.further {
+            Some(further) if number > NUMBERED_FINGERPRINTS && !goal.list => {
+                further.highest_number = further.highest_number.max(number.min(found + 1));
+            }
+            _ => self.record_answer(solution, credit, goal),
+        }
+        match self.solutions() {
+            found if found < number => Err(miscount(credit, number, found)),
+            _ => Ok(()),
+        }
+    }
+
+    fn record_answer(&mut self, solution: Verified<A>, credit: Credit, goal: Goal) {
+        if solution.cost() > 0 || self.solutions() == 0 {
+            return keep_better(&mut self.best, solution, credit);
+        }
         if self.solutions() >= goal.solutions {
             return;
         }
         let first = self.best.iter().map(|(first, _)| fingerprint(first.answer()));
         let further = self.further.get_or_insert_with(|| {
-            Box::new(Further { fingerprints: first.collect(), kept: Vec::new() })
+            Box::new(Further { fingerprints: first.collect(), highest_number: 0, kept: Vec::new() })
         });
         let is_new = further.fingerprints.insert(fingerprint(solution.answer()));
         if is_new && (goal.list || further.kept.is_empty()) {
@@ -123,10 +153,20 @@ impl<A: Hash> Ledger<A> {
         Ok(())
     }
 
-    fn solutions(&self) -> u64 {
+    pub(super) fn solutions(&self) -> u64 {
         match &self.further {
-            Some(further) => further.fingerprints.len() as u64,
+            Some(further) => further.highest_number.max(further.fingerprints.len() as u64),
             None => u64::from(is_exact(self.best.as_ref())),
+        }
+    }
+
+    /// Adds to the time of what a method has found.
+    pub(super) fn charge(&mut self, method: &str, time: Duration) {
+        let credits = self.best.iter_mut().map(|(_, credit)| credit);
+        for credit in credits.chain(self.total.iter_mut().map(|(_, credit)| credit)) {
+            if credit.method == method {
+                credit.time += time;
+            }
         }
     }
 

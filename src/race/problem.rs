@@ -17,6 +17,10 @@ pub trait Problem: Sized + 'static {
     /// Reading pauses while the instances that await their turn to be written exceed this.
     const WINDOW_BYTES: usize = 32 << 20;
 
+    /// The first pass takes this much at a time: enough to hide the cost of handing a chunk over,
+    /// and little enough to share out evenly.
+    const CHUNK_BYTES: usize = 64 << 10;
+
     /// Judges an answer, with plain code that shares nothing with any method.
     ///
     /// # Errors

@@ -56,6 +56,21 @@ impl<P: Problem> Referee<'_, P> {
         None
     }
 
+    /// An incomplete method's numbers are ignored.
+    pub(super) fn check_numbered(
+        &self,
+        instance: &P::Instance,
+        answer: P::Answer,
+        number: u64,
+    ) -> Option<Claim<P::Answer>> {
+        match self.check_answer(instance, answer)? {
+            Claim::Answer(solution) if self.runner.profile.complete => {
+                Some(Claim::Numbered(solution, number))
+            }
+            claim => Some(claim),
+        }
+    }
+
     pub(super) fn check_total(&self, total: u64) -> Option<Claim<P::Answer>> {
         if !self.runner.profile.complete {
             self.fault(IncidentKind::Rejected, "only a complete method may give a verdict".into());

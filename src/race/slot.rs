@@ -78,6 +78,10 @@ impl<P: Problem> Slot<P> {
         self.ledger.lock().best().cloned()
     }
 
+    pub(super) fn solutions(&self) -> u64 {
+        self.ledger.lock().solutions()
+    }
+
     pub(super) fn stake(&self) -> Cost {
         self.stake.load(Ordering::Relaxed)
     }

@@ -69,6 +69,11 @@ impl<'a, P: Problem> Job<'a, P> {
         self.referee.goal.solutions
     }
 
+    /// How many different solutions all the methods have found.
+    pub fn solutions_found(&self) -> u64 {
+        self.slot.solutions()
+    }
+
     /// The best answer that any method has found.
     pub fn best(&self) -> Option<Verified<P::Answer>> {
         self.slot.best()
@@ -82,6 +87,12 @@ impl<'a, P: Problem> Job<'a, P> {
     /// Puts an answer to the verifier. A complete method must offer solutions only.
     pub fn offer(&self, answer: P::Answer) {
         self.submit(self.referee.check_answer(self.instance(), answer));
+    }
+
+    /// [`Job::offer`] for a complete search that never repeats a solution, and numbers its own
+    /// from 1. The race then counts them in constant memory.
+    pub fn offer_numbered(&self, solution: P::Answer, number: u64) {
+        self.submit(self.referee.check_numbered(self.instance(), solution, number));
     }
 
     /// States that the instance has exactly `total` solutions, all of which this method has
@@ -114,8 +125,8 @@ impl<'a, P: Problem> Job<'a, P> {
 
     fn submit(&self, claim: Option<Claim<P::Answer>>) {
         match claim {
-            // A search that has been wrong once has no say in the verdict.
-            Some(Claim::Total(_)) if self.given_up.get() => {}
+            // A search that has been wrong once has no say in the verdict or the count.
+            Some(Claim::Total(_) | Claim::Numbered(..)) if self.given_up.get() => {}
             Some(claim) => self.gain.set(self.gain.get() + self.slot.record(self.referee, claim)),
             None => self.give_up(),
         }

@@ -6,6 +6,9 @@ use super::SplrCommand;
 use super::solver::{Backend, Phase, Solver, Verdict};
 use crate::race::{Bid, Job, Method, Problem, Profile, Turn};
 
+/// Each solution costs a solver a clause, so it leaves a count to a method this far ahead of it.
+const HOPELESS_LEAD: u64 = 100_000;
+
 /// An instance as a formula.
 pub(crate) struct Encoded {
     /// Its models are the solutions of the whole instance, and of nothing narrower.
@@ -93,9 +96,14 @@ impl Search {
     /// Offers solution after solution. The race stops the job when it has enough.
     fn enumerate<P: Encode>(&mut self, job: &Job<'_, P>) -> Result<(), String> {
         while !job.is_stopped() {
+            if job.solutions_found() > self.solutions + HOPELESS_LEAD {
+                job.give_up();
+                break;
+            }
             match self.solver.solve(&self.formula.cnf, job.stop())? {
                 Verdict::Satisfiable(model) => {
-                    job.offer(P::decode(job.instance(), &self.exclude(&model)));
+                    let solution = P::decode(job.instance(), &self.exclude(&model));
+                    job.offer_numbered(solution, self.solutions);
                 }
                 Verdict::Unsatisfiable => job.conclude(self.solutions),
                 Verdict::Stopped => {}

@@ -1,6 +1,6 @@
 //! What the race makes of answers and verdicts.
 
-use portfolio::race::{Options, Race, Status};
+use portfolio::race::{IncidentKind, Options, Race, Status};
 
 use crate::toy::*;
 
@@ -104,4 +104,29 @@ fn a_flawed_instance_is_unsolvable_at_once_and_reaches_no_method() {
     assert_eq!(log.outcomes.iter().map(answer).collect::<Vec<_>>(), [Some(7), None, Some(8)]);
     let flawed = &log.outcomes[1];
     assert_eq!((flawed.status, flawed.message.as_deref()), (Status::Unsolvable, Some("too large")));
+}
+
+fn numberer(name: &'static str, solutions: fn(u64) -> u64, total: u64) -> AnyMethod {
+    jobs(complete(name), move |job| {
+        (1..=total).for_each(|number| job.offer_numbered(7 * solutions(number), number));
+        job.conclude(total);
+    })
+}
+
+#[test]
+fn searches_that_number_their_solutions_are_not_added_together() {
+    let methods = vec![numberer("up", |n| n, 5000), numberer("down", |n| 5001 - n, 5000)];
+    let log = run(methods, counting(9999, false), &[7]);
+    assert_eq!((log.outcomes[0].solutions, log.outcomes[0].exhausted), (5000, true));
+    assert_eq!(log.incidents, []);
+
+    let outcome = &run(vec![numberer("up", |n| n, 500)], counting(300, true), &[7]).outcomes[0];
+    assert_eq!((outcome.solutions, outcome.exhausted, outcome.others.len()), (300, false, 299));
+}
+
+#[test]
+fn a_search_that_numbers_one_solution_twice_is_contradicted() {
+    let log = run(vec![numberer("stutterer", |n| n.min(2), 3)], counting(9, false), &[7]);
+    assert_eq!((log.outcomes[0].solutions, log.outcomes[0].exhausted), (2, false));
+    assert_eq!(log.incidents[0], ("stutterer", IncidentKind::Contradicted));
 }
