@@ -52,18 +52,15 @@ impl Claim {
             let label = lines.label();
             claims.push(match serde_json::from_str(&text(lines.line())) {
                 Ok(StoredRecord { id, answer, others, terms }) => Self {
-                    label: Label {
-                        id: id.as_str().map_or_else(|| id.to_string(), str::to_owned),
-                        ..label
-                    },
+                    label: label
+                        .named(Some(id.as_str().map_or_else(|| id.to_string(), Into::into))),
                     grids: Ok(answer.into_iter().chain(others).collect()),
                     terms,
                 },
                 // An empty id matches no instance.
-                Err(error) => Self::bare(
-                    Label { id: String::new(), ..label },
-                    Err(format!("not a record: {error}")),
-                ),
+                Err(error) => {
+                    Self::bare(label.named(Some("")), Err(format!("not a record: {error}")))
+                }
             });
         }
         Ok(claims)
@@ -124,7 +121,7 @@ impl Claims {
             let is_further = claim
                 .label
                 .id
-                .strip_prefix(&first.label.id)
+                .strip_prefix(first.label.id.as_str())
                 .is_some_and(|rest| rest.starts_with(FURTHER));
             match (&mut first.grids, &mut claim.grids) {
                 (Ok(grids), Ok(further)) if is_further => grids.append(further),
@@ -134,7 +131,7 @@ impl Claims {
         });
         let mut by_id: HashMap<String, Vec<Claim>> = HashMap::new();
         for claim in claims {
-            by_id.entry(claim.label.id.clone()).or_default().push(claim);
+            by_id.entry(claim.label.id.to_string()).or_default().push(claim);
         }
         Self(by_id)
     }

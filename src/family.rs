@@ -1,6 +1,5 @@
 //! What the commands need from a kind of puzzle, beyond what the race does.
 
-use std::collections::HashMap;
 use std::io;
 use std::num::NonZeroU64;
 
@@ -116,29 +115,4 @@ pub(crate) trait Score<F: Family>: Default {
     fn text(&self) -> String;
     /// An object.
     fn json(&self) -> serde_json::Value;
-}
-
-/// Keeps the ids of one file unique.
-#[derive(Default)]
-pub(crate) struct UniqueIds {
-    /// The line of each readable instance.
-    lines: HashMap<String, usize>,
-}
-
-impl UniqueIds {
-    /// An instance that repeats an id becomes invalid, under the id `ID@LINE`.
-    pub(crate) fn admit<I>(
-        &mut self,
-        mut label: Label,
-        mut instance: Result<I, String>,
-    ) -> (Label, Result<I, String>) {
-        if let Some(first_use) = self.lines.get(&label.id) {
-            let cause = format!("the id {} is already used on line {first_use}", label.id);
-            instance = instance.and(Err(label.blame(cause)));
-            label.id = format!("{}@{}", label.id, label.line);
-        } else if instance.is_ok() {
-            self.lines.insert(label.id.clone(), label.line);
-        }
-        (label, instance)
-    }
 }

@@ -1,13 +1,15 @@
 //! A rectangle of small numbers: what every answer is in a record.
 
 use serde::{Deserialize, Serialize, Serializer};
+use smallvec::SmallVec;
 
 /// A number for each cell, such as a colour.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "Vec<Vec<u8>>")]
 pub struct Grid {
     width: usize,
-    cells: Vec<u8>,
+    /// A 9x9 sudoku needs no allocation.
+    cells: SmallVec<[u8; 81]>,
 }
 
 impl Grid {
@@ -15,7 +17,13 @@ impl Grid {
     pub fn from_fn(height: usize, width: usize, mut value: impl FnMut(usize, usize) -> u8) -> Self {
         let mut cells = Vec::with_capacity(height * width);
         (0..height).for_each(|row| cells.extend((0..width).map(|column| value(row, column))));
-        Self { width, cells }
+        Self { width, cells: cells.into() }
+    }
+
+    /// `cells` holds whole rows.
+    #[inline]
+    pub(crate) fn from_cells(width: usize, cells: &[u8]) -> Self {
+        Self { width, cells: SmallVec::from_slice(cells) }
     }
 
     /// The number of rows.
@@ -34,6 +42,7 @@ impl Grid {
     }
 
     /// The cells, row by row.
+    #[inline]
     pub fn cells(&self) -> &[u8] {
         &self.cells
     }
@@ -47,7 +56,7 @@ impl TryFrom<Vec<Vec<u8>>> for Grid {
         if rows.iter().any(|row| row.len() != width) {
             return Err("the answer's rows differ in length".into());
         }
-        Ok(Self { width, cells: rows.concat() })
+        Ok(Self { width, cells: rows.concat().into() })
     }
 }
 

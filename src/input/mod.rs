@@ -1,19 +1,25 @@
 //! From paths to lines of text and fields of tables. Knows no puzzle.
 
+mod ids;
 mod lines;
 mod source;
 mod table;
+mod xml;
 
+pub(crate) use ids::UniqueIds;
 pub(crate) use lines::{Lines, text};
 pub(crate) use source::{Source, stdin_is_redirected};
 pub(crate) use table::{DELIMITERS, Splitter, whole_number};
+pub(crate) use xml::Xml;
 
 use std::sync::Arc;
+
+use compact_str::{CompactString, ToCompactString};
 
 /// Where an instance came from. `id` and `source` are unique together.
 #[derive(Clone, Debug)]
 pub(crate) struct Label {
-    pub(crate) id: String,
+    pub(crate) id: CompactString,
     pub(crate) source: Arc<str>,
     pub(crate) line: usize,
 }
@@ -27,7 +33,12 @@ impl AsRef<Self> for Label {
 impl Label {
     /// For an instance with no id of its own.
     pub(crate) fn at_line(source: &Arc<str>, line: usize) -> Self {
-        Self { id: line.to_string(), source: Arc::clone(source), line }
+        Self { id: line.to_compact_string(), source: Arc::clone(source), line }
+    }
+
+    /// Takes the file's own id, where it has one.
+    pub(crate) fn named(self, id: Option<impl Into<CompactString>>) -> Self {
+        Self { id: id.map_or(self.id, Into::into), ..self }
     }
 
     /// `file:line: cause`, as editors and compilers write it.

@@ -2,8 +2,8 @@
 
 use super::columns::{HeaderError, Row, Table};
 use super::{Contest, Layout};
-use crate::family::{Entry, Overrides, UniqueIds};
-use crate::input::{Label, Lines, whole_number};
+use crate::family::{Entry, Overrides};
+use crate::input::{Label, Lines, UniqueIds, whole_number};
 use crate::life::{Boundary, Instance, Life};
 
 /// What an answer's writer needs to know about a board's origin.

@@ -78,7 +78,7 @@ impl Table {
     fn row(&self, fields: usize) -> Row {
         let mut label = self.lines.label();
         let id = self.columns.id.map(|id| self.splitter.field(id)).filter(|id| !id.is_empty());
-        label.id = id.map_or(label.id, |id| text(without_point(id)).into_owned());
+        label.id = id.map_or(label.id, |id| text(without_point(id)).into());
         let delta = self.columns.delta.map(|delta| text(self.splitter.field(delta)).into_owned());
         Row { label, content: self.board(fields).map(|board| (board, delta)) }
     }

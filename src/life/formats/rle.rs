@@ -73,7 +73,7 @@ pub(super) fn read(lines: &mut Lines) -> io::Result<Option<(Label, Board)>> {
             continue;
         }
         let (blank, label) = (blank_board(&line).map_err(io::Error::other)?, lines.label());
-        let label = Label { id: name.unwrap_or(label.id), ..label };
+        let label = label.named(name);
         return Ok(Some((label, read_body(lines, blank)?)));
     }
     Ok(None)

@@ -18,8 +18,8 @@ pub(crate) use tournament::{holds_answers, read_answers};
 pub(crate) use writer::{AnswerWriter, PuzzleLayout};
 
 use super::Nonogram;
-use crate::family::{Entries, UniqueIds};
-use crate::input::{Label, Lines, text};
+use crate::family::Entries;
+use crate::input::{Label, Lines, UniqueIds, text};
 use clues::{Fault, Line};
 
 /// The names of `--input-format`, which are also the usual extensions.
@@ -85,7 +85,7 @@ pub(crate) fn read(mut lines: Lines, named: Option<&str>) -> Entries<Nonogram> {
         let label = Label::at_line(&source, line);
         let puzzle =
             puzzle.map_err(|Fault { line, cause }| Label::at_line(&source, line).blame(cause));
-        ids.admit(Label { id: id.unwrap_or(label.id), ..label }, puzzle)
+        ids.admit(label.named(id), puzzle)
     }))
 }
 

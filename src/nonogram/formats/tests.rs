@@ -52,8 +52,10 @@ fn a_tournament_lists_columns_first_and_blank_lines_may_be_clues_or_spacing() {
     {
         assert_describes(text, "11 00");
     }
-    let ids: Vec<String> =
-        entries("$7\n1\n1\n$7\n1\n1\n$9\n1\n1\n").into_iter().map(|(label, _)| label.id).collect();
+    let ids: Vec<String> = entries("$7\n1\n1\n$7\n1\n1\n$9\n1\n1\n")
+        .into_iter()
+        .map(|(label, _)| label.id.into())
+        .collect();
     assert_eq!(ids, ["7", "7@4", "9"]);
     let cut_short = entries("$1\n2\n1\n2\n1\n$2\n2\n1\n").remove(1).1;
     assert_eq!(cut_short.unwrap_err(), "f:6: expected 4 clues, and found 2");

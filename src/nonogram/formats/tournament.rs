@@ -114,7 +114,7 @@ pub(crate) fn read_answers(lines: Lines) -> Result<Vec<Claim>, String> {
         let grid =
             rows.map_err(|_| "a cell is not a colour's number".to_owned()).and_then(Grid::try_from);
         let grids = grid.map(|grid| Vec::from_iter((grid.height() > 0).then_some(grid)));
-        Claim::bare(Label { id, ..Label::at_line(&source, line) }, grids)
+        Claim::bare(Label::at_line(&source, line).named(Some(id)), grids)
     };
     let blame = |Fault { line, cause }| Label::at_line(&source, line).blame(cause);
     sections(lines).map(|section| section.map(claim).map_err(blame)).collect()

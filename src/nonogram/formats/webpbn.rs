@@ -1,35 +1,18 @@
-//! webpbn's XML: any number of `<puzzle>`s. A DOCTYPE is never fetched, and no entity is expanded.
+//! webpbn's XML: any number of `<puzzle>`s.
 
 use std::io::{self, Write};
 
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::Node;
 
 use super::clues::{Fault, Found, NamedBlock, NamedClue, Palette, look};
+use crate::input::Xml;
 use crate::nonogram::{Block, Puzzle};
 use crate::render::hex;
 
 pub(super) fn read(text: &str) -> Result<Vec<Found>, Fault> {
-    let text = without_entities(text);
-    let body = text.trim_start();
-    let breaks: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let line_at =
-        |offset: usize| 1 + breaks.partition_point(|&at| at < offset + text.len() - body.len());
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(body, options).map_err(|error| {
-        let is_cut_short = matches!(
-            error,
-            roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode
-        );
-        Fault::new(
-            if is_cut_short {
-                breaks.len().max(1)
-            } else {
-                line_at(0) - 1 + error.pos().row as usize
-            },
-            error,
-        )
-    })?;
-    let line_of = |node: Node<'_, '_>| line_at(node.range().start);
+    let xml = Xml::new(text);
+    let document = xml.parse().map_err(|(line, cause)| Fault::new(line, cause))?;
+    let line_of = |node: Node<'_, '_>| xml.line_of(node);
     let found = |node: Node<'_, '_>| Found {
         id: children(node, "id")
             .find_map(|id| Some(id.text()?.trim().to_owned()))
@@ -40,17 +23,6 @@ pub(super) fn read(text: &str) -> Result<Vec<Found>, Fault> {
     let puzzles: Vec<Found> =
         document.descendants().filter(|node| node.has_tag_name("puzzle")).map(found).collect();
     if puzzles.is_empty() { Err(Fault::new(1, "there is no <puzzle>")) } else { Ok(puzzles) }
-}
-
-/// Real files use HTML's entities, and bare ampersands, in titles. Both become plain text.
-fn without_entities(text: &str) -> String {
-    let mut parts = text.split('&');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |all, part| {
-        let is_built_in =
-            ["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|name| part.starts_with(name));
-        all + if is_built_in { "&" } else { "&amp;" } + part
-    })
 }
 
 fn children<'a, 'text>(
