@@ -1,7 +1,7 @@
 //! What a file of answers says, and the check of that against the instances.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
 
 use serde::Deserialize;
@@ -112,7 +112,7 @@ pub(crate) fn named_answers<'a, A>(
 }
 
 /// The claims that no instance has been matched with yet, by id.
-pub(crate) struct Claims(HashMap<String, Vec<Claim>>);
+pub(crate) struct Claims(HashMap<String, VecDeque<Claim>>);
 
 impl Claims {
     /// What [`named_answers`] took apart is joined again.
@@ -129,9 +129,9 @@ impl Claims {
             }
             true
         });
-        let mut by_id: HashMap<String, Vec<Claim>> = HashMap::new();
+        let mut by_id: HashMap<String, VecDeque<Claim>> = HashMap::new();
         for claim in claims {
-            by_id.entry(claim.label.id.to_string()).or_default().push(claim);
+            by_id.entry(claim.label.id.to_string()).or_default().push_back(claim);
         }
         Self(by_id)
     }
@@ -145,7 +145,12 @@ impl Claims {
         let claims = self.0.get_mut(&**id)?;
         let same_source =
             claims.iter().position(|c| c.terms.source.as_deref() == Some(&*label.source));
-        Some(claims.remove(same_source.unwrap_or(0)))
+        claims.remove(same_source.unwrap_or(0))
+    }
+
+    /// The first claim of exactly this name.
+    pub(crate) fn take_named(&mut self, name: &str) -> Option<Claim> {
+        self.0.get_mut(name)?.pop_front()
     }
 
     /// In the order of their file.

@@ -9,7 +9,9 @@ use crate::input::{Label, Lines};
 use crate::life::Boundary;
 use crate::output::{Destination, Format};
 use crate::race::{Cost, Method, Outcome, Problem};
+use crate::render::counted;
 use crate::sat::SplrCommand;
+use crate::sudoku::Shape;
 
 /// An instance, or the message that names its file, line and fault.
 pub(crate) type Entry<F> = (<F as Family>::Tag, Result<<F as Problem>::Instance, String>);
@@ -22,6 +24,23 @@ pub(crate) struct Overrides {
     pub(crate) format: Option<String>,
     pub(crate) delta: Option<u32>,
     pub(crate) boundary: Option<Boundary>,
+    pub(crate) boxes: Option<Shape>,
+}
+
+/// What the command line asks about further solutions.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counting {
+    /// The number of solutions asked for, if any number was.
+    pub(crate) wanted: Option<NonZeroU64>,
+    pub(crate) lists: bool,
+}
+
+/// How well one line shows what its file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    /// It stands unless one of the next few lines proves otherwise.
+    Hint,
+    Proof,
 }
 
 /// A kind of puzzle with its files, its methods and its pictures.
@@ -47,7 +66,7 @@ pub(crate) trait Family: Problem {
     }
 
     /// Whether this line shows that its file holds such puzzles. Blank lines are not asked about.
-    fn recognises(line: &[u8], is_first: bool) -> bool;
+    fn recognises(line: &[u8], is_first: bool) -> Option<Evidence>;
 
     /// Whether a file that looks like puzzles holds their answers instead. Consumes nothing.
     fn holds_answers(_lines: &mut Lines) -> bool {
@@ -67,6 +86,11 @@ pub(crate) trait Family: Problem {
     fn recognises_answers(first_line: &[u8]) -> bool;
     /// The error names the file, the line and the cause.
     fn read_answers(lines: Lines) -> Result<Vec<Claim>, String>;
+
+    /// The name of an instance in those of its layouts of answers that have no ids.
+    fn spelt_out(_instance: &Self::Instance) -> Option<String> {
+        None
+    }
 
     fn to_grid(answer: &Self::Answer) -> Grid;
     fn from_grid(grid: &Grid) -> Result<Self::Answer, String>;
@@ -94,8 +118,7 @@ pub(crate) trait Family: Problem {
 
 /// Writes results in one of a family's output formats.
 pub(crate) trait Writer<F: Family> {
-    /// `wanted` is the number of solutions asked for, if any number was.
-    fn new(format: Format, wanted: Option<NonZeroU64>) -> Self;
+    fn new(format: Format, counting: Counting) -> Self;
 
     fn write(
         &mut self,
@@ -105,7 +128,7 @@ pub(crate) trait Writer<F: Family> {
         outcome: &Outcome<F::Answer>,
     ) -> io::Result<()>;
 
-    /// Returns whether anything was written. Only records can show an invalid instance.
+    /// Returns whether anything was written.
     fn finish(self, out: &mut Destination) -> io::Result<bool>;
 }
 
@@ -115,4 +138,33 @@ pub(crate) trait Score<F: Family>: Default {
     fn text(&self) -> String;
     /// An object.
     fn json(&self) -> serde_json::Value;
+}
+
+/// The score of a puzzle whose answers are right or wrong: how many are right.
+#[derive(Default)]
+pub(crate) struct Fits(usize);
+
+impl<F: Family> Score<F> for Fits {
+    fn add(&mut self, _: &F::Instance, _: Cost) {
+        self.0 += 1;
+    }
+
+    fn text(&self) -> String {
+        format!("{} checked against the clues", counted(self.0, "answer"))
+    }
+
+    fn json(&self) -> serde_json::Value {
+        serde_json::json!({ "exact": self.0 })
+    }
+}
+
+/// A remark on a result that has a second solution.
+pub(crate) fn where_two_differ(outcome: &Outcome<Grid>) -> Option<String> {
+    let (best, other) = (outcome.best.as_ref()?.answer(), outcome.others.first()?.answer());
+    let pairs = best.cells().iter().zip(other.cells());
+    let mut differing = (0..).zip(pairs).filter(|(_, (a, b))| a != b).map(|(cell, _)| cell);
+    let first: usize = differing.next()?;
+    let (row, column) = (first / best.width() + 1, first % best.width() + 1);
+    let cells = counted(1 + differing.count(), "cell");
+    Some(format!("two differ in {cells}, from row {row}, column {column}"))
 }

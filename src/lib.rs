@@ -1,5 +1,5 @@
 //! Races complete methods against stochastic ones, cancels the losers, and keeps the best verified
-//! answer for each instance. The puzzles are reverse [`life`] and [`nonogram`]s.
+//! answer for each instance. The puzzles are reverse [`life`], [`nonogram`]s and [`sudoku`].
 //!
 //! ```
 //! use portfolio::life::{self, Board, Boundary, Instance};
@@ -32,5 +32,7 @@ pub mod race;
 mod record;
 mod render;
 pub mod sat;
+mod simd;
+pub mod sudoku;
 
 pub use grid::Grid;

@@ -3,10 +3,11 @@
 use portfolio_encodings::life::Style;
 
 use crate::life::Instance;
-use crate::life::methods::anneal::{Walker, annealer, levels};
+use crate::life::methods::anneal::{Walker, annealer};
 use crate::life::methods::sat::encode;
 use crate::race::Stop;
 use crate::sat::{Backend, Phase, Verdict};
+use crate::simd::levels;
 
 /// For each SIMD level that can run here and anneal these boards: its name, and a function that
 /// runs one round on them and returns the flips tried.

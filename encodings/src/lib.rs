@@ -6,5 +6,6 @@ mod cnf;
 mod counter;
 pub mod life;
 pub mod nonogram;
+pub mod sudoku;
 
 pub use cnf::{Cnf, Lit, Model};

@@ -8,15 +8,16 @@ use super::groups::Group;
 use super::session::Session;
 use super::{methods, verify};
 use crate::claim::Claim;
-use crate::family::Family;
+use crate::family::{Evidence, Family};
 use crate::input::Lines;
 use crate::life::Life;
 use crate::nonogram::Nonogram;
 use crate::output::Format;
+use crate::sudoku::Sudoku;
 
 /// A new puzzle is registered here. A file belongs to the first that recognises it.
-pub(super) const FAMILIES: [&dyn AnyFamily; 2] =
-    [&Of::<Nonogram>(PhantomData), &Of::<Life>(PhantomData)];
+pub(super) const FAMILIES: [&dyn AnyFamily; 3] =
+    [&Of::<Nonogram>(PhantomData), &Of::<Sudoku>(PhantomData), &Of::<Life>(PhantomData)];
 
 /// The puzzle under which input is reported when none of it can be recognised.
 pub(super) const STAND_IN: &dyn AnyFamily = &Of::<Life>(PhantomData);
@@ -26,7 +27,7 @@ pub(super) trait AnyFamily: Sync {
     fn name(&self) -> &'static str;
     fn input_formats(&self) -> &'static [&'static str];
     fn output_formats(&self) -> &'static [Format];
-    fn recognises(&self, line: &[u8], is_first: bool) -> bool;
+    fn recognises(&self, line: &[u8], is_first: bool) -> Option<Evidence>;
     fn holds_answers(&self, lines: &mut Lines) -> bool;
     fn sample(&self) -> Vec<u8>;
     fn recognises_answers(&self, first_line: &[u8]) -> bool;
@@ -51,7 +52,7 @@ impl<F: Family> AnyFamily for Of<F> {
         F::OUTPUT_FORMATS
     }
 
-    fn recognises(&self, line: &[u8], is_first: bool) -> bool {
+    fn recognises(&self, line: &[u8], is_first: bool) -> Option<Evidence> {
         F::recognises(line, is_first)
     }
 

@@ -14,6 +14,8 @@ use crate::life::{Boundary, Soups};
 use crate::nonogram::formats::PuzzleLayout;
 use crate::nonogram::{Puzzle, generate};
 use crate::output::Destination;
+use crate::sudoku::formats::write_puzzles;
+use crate::sudoku::{self, Shape};
 
 #[derive(Args)]
 #[command(subcommand_value_name = "PUZZLE", subcommand_help_heading = "Puzzles")]
@@ -37,6 +39,12 @@ enum Recipe {
     Life(LifeFlags),
     /// Random puzzles, or one from a picture. They may have several solutions
     Nonogram(NonogramFlags),
+    /// Puzzles with one solution, from which no given can be dropped
+    Sudoku {
+        /// The side of the grid
+        #[arg(long, value_name = "N", default_value = "9", value_parser = values::sudoku_to_generate)]
+        size: Shape,
+    },
 }
 
 #[derive(Args)]
@@ -82,6 +90,9 @@ pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
     match &flags.puzzle {
         Recipe::Life(life) => write_life(&mut out, life, flags.count, seed)?,
         Recipe::Nonogram(nonogram) => write_nonograms(&mut out, nonogram, flags, seed)?,
+        Recipe::Sudoku { size } => {
+            write_puzzles(&mut out, sudoku::generate::minimal(*size, flags.count, seed))?;
+        }
     }
     out.commit()?;
     Ok(Exit::Done)

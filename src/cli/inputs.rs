@@ -9,9 +9,10 @@ use super::Messages;
 use super::families::{AnyFamily, FAMILIES};
 use super::groups::{Document, Group};
 use super::values::{self, BoundaryName};
-use crate::family::Overrides;
+use crate::family::{Evidence, Overrides};
 use crate::input::{Lines, Source, stdin_is_redirected};
 use crate::output::printable;
+use crate::sudoku::Shape;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -31,6 +32,9 @@ pub(super) struct InputFlags {
     /// Life: the boundary, in place of the file's
     #[arg(long, value_name = "B")]
     boundary: Option<BoundaryName>,
+    /// Sudoku: the size of a box, such as 3x2 [default: by the grid's rules, or wider than tall]
+    #[arg(long = "box", value_name = "ROWSxCOLUMNS", value_parser = values::boxes)]
+    boxes: Option<Shape>,
 }
 
 fn input_formats() -> PossibleValuesParser {
@@ -77,7 +81,7 @@ impl Inputs {
             bail!("{}: {cause}", path.display());
         }
         let (format, boundary) = (flags.input_format.clone(), flags.boundary.map(Into::into));
-        let overrides = Overrides { format, delta: flags.delta, boundary };
+        let overrides = Overrides { format, delta: flags.delta, boundary, boxes: flags.boxes };
         Ok(Self { sources, named_family: flags.family()?, overrides, messages: messages.clone() })
     }
 
@@ -138,15 +142,26 @@ impl Inputs {
     /// A file that was named is what the flags say; failing that, what its content or extension
     /// says. A file in a folder must show by its content that it holds puzzles, of the kind named.
     fn recognise(&self, source: &Source, lines: &mut Lines) -> Option<&'static dyn AnyFamily> {
-        let shown = |line: &[u8], is_first| {
-            FAMILIES.into_iter().find(|family| family.recognises(line, is_first))
-        };
         if source.is_incidental && self.overrides.format.is_none() {
-            let family = lines.look_ahead(shown)?;
+            let family = shown_by(lines)?;
             let is_wanted = self.named_family.is_none_or(|named| named.name() == family.name());
             return (is_wanted && !family.holds_answers(lines)).then_some(family);
         }
         let by_extension = || family_with_format(source.file()?.extension()?.to_str()?);
-        self.named_family.or_else(|| lines.look_ahead(shown)).or_else(by_extension)
+        self.named_family.or_else(|| shown_by(lines)).or_else(by_extension)
     }
+}
+
+/// The puzzle of the first line that proves one or, if a hint goes unanswered, of that.
+fn shown_by(lines: &mut Lines) -> Option<&'static dyn AnyFamily> {
+    const LINES_AFTER_A_HINT: usize = 8;
+    let (mut hinted, mut lines_since) = (None, 0);
+    let shown = lines.look_ahead(|line, is_first| {
+        let evidence = FAMILIES.map(|family| (family, family.recognises(line, is_first)));
+        let with = |kind| evidence.iter().find(|(_, found)| *found == Some(kind)).map(|e| e.0);
+        hinted = hinted.or(with(Evidence::Hint));
+        lines_since += usize::from(hinted.is_some());
+        with(Evidence::Proof).or(hinted.filter(|_| lines_since > LINES_AFTER_A_HINT))
+    });
+    shown.or(hinted)
 }

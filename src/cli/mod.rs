@@ -34,10 +34,11 @@ Examples:
   portfolio solve boards.csv --time-limit 10 -o submission.csv
   portfolio verify boards.csv --answers submission.csv
   portfolio generate nonogram --size 30x20 --seed 1 -o puzzle.non
-  portfolio solve puzzle.non --unique -o picture.svg";
+  portfolio solve puzzle.non --unique -o picture.svg
+  portfolio generate sudoku --count 1000 --seed 1 | portfolio solve --unique";
 
-/// Races complete and stochastic methods on reverse Game of Life and nonograms, and keeps the best
-/// verified answer for each instance.
+/// Races complete and stochastic methods on reverse Game of Life, nonograms and sudoku, and keeps
+/// the best verified answer for each instance.
 #[derive(Parser)]
 #[command(name = "portfolio", bin_name = "portfolio", version, after_help = EXAMPLES)]
 struct Cli {

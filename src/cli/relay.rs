@@ -1,12 +1,13 @@
 //! Passes one race's results on to the outputs and to the person watching.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Exit;
 use super::results::Output;
 use super::session::Session;
 use super::summary::Summary;
-use crate::family::{Family, Writer};
+use crate::family::{Counting, Family, Writer};
 use crate::race::{Incident, Observer, Outcome, Progress};
 
 pub(super) const HOW_TO_STOP: &str = "Ctrl-C stops the run and keeps the best answers";
@@ -27,7 +28,8 @@ pub(super) struct Relay<'s, 'a, F: Family> {
 impl<'s, 'a, F: Family> Relay<'s, 'a, F> {
     pub(super) fn new(session: &'s mut Session<'a>, summary: Summary<F>) -> Self {
         let writer = |output: &Output| {
-            F::Writer::new(output.format.unwrap_or(F::OUTPUT_FORMATS[0]), session.wanted)
+            let counting = Counting { wanted: session.wanted, lists: session.options.list };
+            F::Writer::new(output.format.unwrap_or(F::OUTPUT_FORMATS[0]), counting)
         };
         let writers = session.outputs.iter().map(writer).collect();
         Self { session, writers, summary, errors_shown: 0, last_refresh: Instant::now() }
@@ -82,7 +84,10 @@ impl<F: Family> Observer<F, F::Tag> for Relay<'_, '_, F> {
             }
             None => self.report_invalid(outcome.message.as_deref().unwrap_or_default()),
         }
-        self.session.last_read = Some((label.source.clone(), label.line));
+        match &mut self.session.last_read {
+            Some((source, line)) if Arc::ptr_eq(source, &label.source) => *line = label.line,
+            last_read => *last_read = Some((label.source.clone(), label.line)),
+        }
     }
 
     fn progress(&mut self, progress: Progress) {

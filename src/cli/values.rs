@@ -7,6 +7,7 @@ use clap::ValueEnum;
 
 use crate::life::{Board, Boundary, Instance};
 use crate::nonogram::LONGEST_SIDE;
+use crate::sudoku::{Shape, generate};
 
 const MOST_THREADS: usize = 1024;
 
@@ -61,6 +62,19 @@ pub(super) fn height_and_width(text: &str) -> Result<(usize, usize), String> {
     side(height)
         .zip(side(width))
         .ok_or_else(|| format!("expected N or WIDTHxHEIGHT, each from 1 to {LONGEST_SIDE}"))
+}
+
+/// `ROWSxCOLUMNS`.
+pub(super) fn boxes(text: &str) -> Result<Shape, String> {
+    let shape =
+        |(rows, columns): (&str, &str)| Shape::new(rows.parse().ok()?, columns.parse().ok()?);
+    (text.split_once(['x', 'X']).and_then(shape))
+        .ok_or_else(|| "expected ROWSxCOLUMNS, each at least 2, and 36 cells at most".into())
+}
+
+pub(super) fn sudoku_to_generate(text: &str) -> Result<Shape, String> {
+    let shape = text.parse().ok().filter(|&side| side <= generate::LONGEST_SIDE);
+    shape.and_then(Shape::of_side).ok_or_else(|| "expected 4, 6, 8, 9, 10, 12, 14, 15 or 16".into())
 }
 
 pub(super) fn chance(text: &str) -> Result<f64, String> {

@@ -95,6 +95,7 @@ impl Audit<'_> {
                 self.exit.raise_to(Exit::BadInput);
                 continue;
             };
+            let claim = claim.or_else(|| self.claims.take_named(&F::spelt_out(&instance)?));
             let checked = match &claim {
                 Some(claim) => claim
                     .check::<F>(&instance)

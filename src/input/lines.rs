@@ -88,7 +88,10 @@ impl Lines {
 
     /// The first thing that `find` makes of a coming line, which is not consumed. It is told
     /// whether the line is the first with text, and blank ones are passed over.
-    pub(crate) fn look_ahead<T>(&mut self, find: impl Fn(&[u8], bool) -> Option<T>) -> Option<T> {
+    pub(crate) fn look_ahead<T>(
+        &mut self,
+        mut find: impl FnMut(&[u8], bool) -> Option<T>,
+    ) -> Option<T> {
         let mut is_first = true;
         for index in 0..LINES_LOOKED_AHEAD {
             if index == self.ahead.len() {

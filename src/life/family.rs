@@ -6,7 +6,7 @@ use super::score::ScoreByDelta;
 use super::{Board, Instance, Life, Soups, picture};
 use crate::Grid;
 use crate::claim::Claim;
-use crate::family::{Entries, Family, Overrides};
+use crate::family::{Entries, Evidence, Family, Overrides};
 use crate::input::Lines;
 use crate::output::Format;
 use crate::race::{Cost, Method, Outcome};
@@ -31,8 +31,8 @@ impl Family for Life {
         Some(Box::new(Trivial))
     }
 
-    fn recognises(line: &[u8], _: bool) -> bool {
-        formats::names_cells(line, "stop")
+    fn recognises(line: &[u8], _: bool) -> Option<Evidence> {
+        formats::names_cells(line, "stop").then_some(Evidence::Proof)
     }
 
     fn read(lines: Lines, overrides: &Overrides) -> Entries<Self> {

@@ -1,18 +1,16 @@
 //! Nonograms for the commands.
 
-use serde_json::json;
-
 use super::formats::{self, AnswerWriter, PuzzleLayout};
 use super::picture::Picture;
 use super::puzzle::Logic;
 use super::{Nonogram, Puzzle, generate};
 use crate::Grid;
 use crate::claim::Claim;
-use crate::family::{Entries, Family, Overrides, Score};
+use crate::family::{Entries, Evidence, Family, Fits, Overrides, where_two_differ};
 use crate::input::{Label, Lines};
 use crate::output::Format;
-use crate::race::{Cost, Method, Outcome};
-use crate::render::{counted, on_terminal};
+use crate::race::{Method, Outcome};
+use crate::render::on_terminal;
 use crate::sat::SplrCommand;
 
 impl Family for Nonogram {
@@ -30,7 +28,7 @@ impl Family for Nonogram {
         super::methods(splr)
     }
 
-    fn recognises(line: &[u8], is_first: bool) -> bool {
+    fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
         formats::recognises(line, is_first)
     }
 
@@ -70,16 +68,8 @@ impl Family for Nonogram {
     }
 
     fn remark(puzzle: &Puzzle, outcome: &Outcome<Grid>) -> Option<String> {
-        if let (Some(best), Some(other)) = (&outcome.best, outcome.others.first()) {
-            let pairs = best.answer().cells().iter().zip(other.answer().cells());
-            let differing: Vec<usize> =
-                (0..).zip(pairs).filter(|(_, (a, b))| a != b).map(|(cell, _)| cell).collect();
-            let (row, column) =
-                (differing.first()? / puzzle.width() + 1, differing[0] % puzzle.width() + 1);
-            return Some(format!(
-                "two differ in {}, from row {row}, column {column}",
-                counted(differing.len(), "cell")
-            ));
+        if !outcome.others.is_empty() {
+            return where_two_differ(outcome);
         }
         let logic = match puzzle.logic.get().filter(|_| outcome.exhausted)? {
             Logic::Line => "lines alone are enough",
@@ -91,23 +81,5 @@ impl Family for Nonogram {
 
     fn picture(puzzle: &Puzzle, outcome: &Outcome<Grid>, columns: usize) -> Option<String> {
         outcome.best.as_ref().and_then(|_| on_terminal(&Picture::new(puzzle, outcome), columns))
-    }
-}
-
-/// How many answers fit their clues. No other answer is kept.
-#[derive(Default)]
-pub(crate) struct Fits(usize);
-
-impl Score<Nonogram> for Fits {
-    fn add(&mut self, _: &Puzzle, _: Cost) {
-        self.0 += 1;
-    }
-
-    fn text(&self) -> String {
-        format!("{} checked against the clues", counted(self.0, "answer"))
-    }
-
-    fn json(&self) -> serde_json::Value {
-        json!({ "exact": self.0 })
     }
 }

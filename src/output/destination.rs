@@ -4,11 +4,15 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, IntoInnerError, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tempfile::NamedTempFile;
 
 const BUFFER_BYTES: usize = 256 << 10;
+
+/// Waiting for the disk can take as long as a short run, which is soon repeated after a power cut.
+const WORK_WORTH_A_SYNC: Duration = Duration::from_secs(3);
 
 /// If a write fails for any reason but a closed pipe, the output moves to a file in the system's
 /// temporary folder, and [`Destination::commit`] says where.
@@ -32,7 +36,7 @@ impl Destination {
     }
 
     fn new(name: String, sink: Sink) -> Self {
-        Self(BufWriter::with_capacity(BUFFER_BYTES, Target { name, sink }))
+        Self(BufWriter::with_capacity(BUFFER_BYTES, Target { name, sink, opened: Instant::now() }))
     }
 
     pub(crate) fn has_unflushed(&self) -> bool {
@@ -64,6 +68,7 @@ impl Write for Destination {
 struct Target {
     name: String,
     sink: Sink,
+    opened: Instant,
 }
 
 enum Sink {
@@ -84,7 +89,9 @@ impl Target {
     fn commit(mut self) -> io::Result<()> {
         self.flush()?;
         if let Sink::Draft { draft, path } = &mut self.sink {
-            match draft.as_file().sync_all().and_then(|()| fs::rename(&draft, path)) {
+            let is_precious = self.opened.elapsed() >= WORK_WORTH_A_SYNC;
+            let synced = if is_precious { draft.as_file().sync_all() } else { Ok(()) };
+            match synced.and_then(|()| fs::rename(&draft, path)) {
                 Ok(()) => draft.disable_cleanup(true),
                 Err(cause) => self.rescue(cause)?,
             }

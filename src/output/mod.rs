@@ -12,14 +12,14 @@ pub(crate) enum Format {
     /// One record a line
     #[value(alias = "json", alias = "ndjson")]
     Jsonl,
-    /// Life: a Kaggle submission
+    /// Life: a Kaggle submission. Sudoku: puzzle,solution
     Csv,
     /// Life: run-length encoded patterns, as Golly reads them
     Rle,
-    /// Nonograms: grids in the tournaments' layout
+    /// Nonograms: grids in the tournaments' layout. Sudoku: puzzle:count:solution
     Txt,
-    /// Nonograms: a picture with the clues
+    /// Nonograms and sudoku: a picture with the clues
     Svg,
-    /// Nonograms: a picture with the clues
+    /// Nonograms and sudoku: a picture with the clues
     Png,
 }

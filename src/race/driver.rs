@@ -1,9 +1,9 @@
 //! The calling thread's part: admits input, watches the clock, and hands out results in order.
 
 use std::collections::VecDeque;
-use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{io, vec};
 
 use crossbeam::channel::{Receiver, TryRecvError, bounded, unbounded};
 use crossbeam::sync::Parker;
@@ -13,6 +13,7 @@ use super::intake::{Chunk, End, Entry, Intake, entry_bytes};
 use super::limits::GRACE;
 use super::referee::Runner;
 use super::scheduler::Scheduler;
+use super::slot::Dossier;
 use super::{Cost, Flag, Incident, Options, Outcome, Problem, Stop, crew};
 
 /// The longest that the driver sleeps, and that a part-filled chunk waits for more input.
@@ -50,8 +51,15 @@ pub struct Ending {
     pub read_everything: bool,
 }
 
-/// An entry after the first pass.
-type Placed<P, L> = (L, Result<Place<P>, String>);
+/// A chunk's instances after the first pass, and their places.
+type Placed<P> = (Vec<Result<<P as Problem>::Instance, String>>, Vec<Place<P>>);
+
+/// What is left of a chunk whose results are being handed out.
+struct Waiting<P: Problem, L> {
+    labels: vec::IntoIter<L>,
+    instances: vec::IntoIter<Result<P::Instance, String>>,
+    places: vec::IntoIter<Place<P>>,
+}
 
 pub(super) struct Driver<P: Problem, L> {
     interrupt: Flag,
@@ -61,9 +69,9 @@ pub(super) struct Driver<P: Problem, L> {
     parker: Parker,
     incidents: Receiver<Incident>,
     /// The chunks in the first pass, oldest first.
-    passing: VecDeque<Receiver<Vec<Placed<P, L>>>>,
-    /// The entries that await their result, or an earlier entry's.
-    line: VecDeque<Placed<P, L>>,
+    passing: VecDeque<(Vec<L>, Receiver<Placed<P>>)>,
+    /// The chunks that await a result.
+    line: VecDeque<Waiting<P, L>>,
     /// The size of `passing` and `line` together.
     bytes: usize,
     entered: usize,
@@ -108,8 +116,8 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
     pub(super) fn run(mut self, observer: &mut impl Observer<P, L>) -> Ending {
         while !self.stop().is_due() {
             self.collect_chunks(false);
-            self.admit();
             self.deliver(observer, false);
+            self.admit();
             let totals = &self.scheduler.totals;
             observer.progress(Progress {
                 entered: self.entered,
@@ -139,7 +147,9 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
     fn admit(&mut self) {
         let has_room = self.end.is_none() && self.bytes < P::WINDOW_BYTES;
         let is_due = self.intake.is_ripe() || self.last_take.elapsed() >= TICK;
-        if has_room && is_due && self.passing.len() < 2 * self.scheduler.threads {
+        // Spare chunks keep the pool busy while results go out. A single thread does one or the other.
+        let most_passing = 2 * self.scheduler.threads - 1;
+        if has_room && is_due && self.passing.len() < most_passing {
             self.pass(self.intake.take(false));
         }
         self.scheduler.hold_turns(!self.passing.is_empty() || (has_room && self.input_pours));
@@ -153,24 +163,30 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
         self.input_pours = chunk.is_full();
         self.end = self.end.or(chunk.end);
         self.bytes += chunk.bytes;
-        if chunk.entries.is_empty() {
+        let Chunk { labels, mut instances, .. } = chunk;
+        if labels.is_empty() {
             return;
         }
         let (scheduler, (sender, receiver)) = (Arc::clone(&self.scheduler), bounded(1));
-        self.passing.push_back(receiver);
+        self.passing.push_back((labels, receiver));
         self.pool.spawn_fifo(move || {
+            let places = scheduler.with_permit(|| first_pass::run(&scheduler, &mut instances));
             // The driver is gone only if the observer has panicked.
-            let _ = sender.send(scheduler.with_permit(|| place(&scheduler, chunk.entries)));
+            let _ = sender.send((instances, places));
             scheduler.totals.driver.unpark();
         });
     }
 
     fn collect_chunks(&mut self, wait: bool) {
-        while let Some(oldest) = self.passing.front() {
+        while let Some((labels, oldest)) = self.passing.front_mut() {
             match if wait { oldest.recv().map_err(Into::into) } else { oldest.try_recv() } {
-                Ok(placed) => {
-                    self.entered += placed.len();
-                    self.line.extend(placed);
+                Ok((instances, places)) => {
+                    self.entered += places.len();
+                    self.line.push_back(Waiting {
+                        labels: std::mem::take(labels).into_iter(),
+                        instances: instances.into_iter(),
+                        places: places.into_iter(),
+                    });
                 }
                 Err(TryRecvError::Empty) => return,
                 // Only a bug outside every method can lose a chunk.
@@ -182,19 +198,32 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
 
     /// Hands over the results that are ready or, with `all`, every one as it stands.
     fn deliver(&mut self, observer: &mut impl Observer<P, L>, all: bool) {
-        let is_ready = |(_, place): &mut Placed<P, L>| match place {
-            Ok(Place::Racing(slot)) => all || slot.is_closed(),
+        let is_ready = |place: &Place<P>| match place {
+            Place::Racing(slot) => all || slot.is_closed(),
             _ => true,
         };
-        while let Some((label, place)) = self.line.pop_front_if(is_ready) {
-            let finish = |instance: Option<&P::Instance>, outcome| {
-                self.bytes -= entry_bytes::<P>(instance);
-                observer.finished(label, instance, outcome);
-            };
-            match place {
-                Ok(Place::Decided(instance, outcome)) => finish(Some(&instance), outcome),
-                Ok(Place::Racing(slot)) => finish(Some(&slot.instance), slot.outcome()),
-                Err(message) => finish(None, Outcome::invalid(message)),
+        while let Some(Waiting { labels, instances, places }) = self.line.front_mut() {
+            while places.as_slice().first().is_some_and(is_ready)
+                && let (Some(label), Some(place)) = (labels.next(), places.next())
+                && let Some(entry) = instances.next()
+            {
+                let finish = |instance: Option<&P::Instance>, outcome| {
+                    self.bytes -= entry_bytes::<P>(instance);
+                    observer.finished(label, instance, outcome);
+                };
+                match (place, &entry) {
+                    (Place::Racing(slot), _) => finish(Some(&slot.instance), slot.outcome()),
+                    (Place::Passed(Dossier { ledger, spent, .. }), Ok(instance)) => {
+                        finish(Some(instance), ledger.into_outcome(spent));
+                    }
+                    (Place::Flawed(flaw), Ok(instance)) => {
+                        finish(Some(instance), Outcome::flawed(flaw))
+                    }
+                    _ => finish(None, Outcome::invalid(entry.err().unwrap_or_default())),
+                }
+            }
+            if self.line.pop_front_if(|chunk| chunk.places.len() == 0).is_none() {
+                break;
             }
         }
         self.incidents.try_iter().for_each(|incident| observer.incident(incident));
@@ -206,24 +235,4 @@ impl<P: Problem, L> Drop for Driver<P, L> {
     fn drop(&mut self) {
         self.scheduler.halt();
     }
-}
-
-fn place<P: Problem, L>(scheduler: &Scheduler<P>, entries: Vec<Entry<P, L>>) -> Vec<Placed<P, L>> {
-    let mut instances = Vec::with_capacity(entries.len());
-    // `None` marks the place of an instance that is in the first pass.
-    let mut sort = |entry: Result<P::Instance, String>| {
-        let instance = match entry {
-            Ok(instance) => instance,
-            Err(message) => return Some(Err(message)),
-        };
-        if let Some(flaw) = P::flaw(&instance) {
-            return Some(Ok(Place::Decided(instance, Outcome::flawed(flaw))));
-        }
-        instances.push(instance);
-        None
-    };
-    let sorted: Vec<_> = entries.into_iter().map(|(label, entry)| (label, sort(entry))).collect();
-    let mut passed = first_pass::run(scheduler, instances).into_iter().map(Ok);
-    let placed = |(label, place): (L, Option<_>)| Some((label, place.or_else(|| passed.next())?));
-    sorted.into_iter().filter_map(placed).collect()
 }

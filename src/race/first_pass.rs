@@ -7,11 +7,12 @@ use super::ledger::{Claim, Ledger, Standing};
 use super::referee::Referee;
 use super::scheduler::Scheduler;
 use super::slot::{Dossier, Slot};
-use super::{Flag, Outcome, Problem};
+use super::{Flag, Problem};
 
 /// A method's view of a chunk.
 pub struct FirstPass<'a, P: Problem> {
-    dossiers: &'a mut [Dossier<P>],
+    instances: &'a [Result<P::Instance, String>],
+    places: &'a mut [Place<P>],
     referee: &'a Referee<'a, P>,
     halted: &'a Flag,
 }
@@ -19,12 +20,11 @@ pub struct FirstPass<'a, P: Problem> {
 impl<P: Problem> FirstPass<'_, P> {
     /// Calls `attempt` on each instance that is still open.
     pub fn each(&mut self, mut attempt: impl FnMut(&mut Entrant<'_, P>)) {
-        let (referee, halted) = (self.referee, self.halted);
-        for dossier in self.dossiers.iter_mut().filter(|dossier| is_open(dossier, referee)) {
+        for mut entrant in self.entrants() {
             let began = Instant::now();
-            let mut entrant = Entrant::new(dossier, referee, halted, Some(began));
+            entrant.began = Some(began);
             attempt(&mut entrant);
-            *entrant.spent += began.elapsed();
+            entrant.dossier.spent += began.elapsed();
         }
     }
 
@@ -34,33 +34,44 @@ impl<P: Problem> FirstPass<'_, P> {
         suits: impl Fn(&P::Instance) -> bool,
         attempt: impl FnOnce(&mut [Entrant<'_, P>]),
     ) {
-        let (referee, halted, began) = (self.referee, self.halted, Instant::now());
-        let mut entrants: Vec<Entrant<'_, P>> = (self.dossiers.iter_mut())
-            .filter(|dossier| is_open(dossier, referee) && suits(&dossier.instance))
-            .map(|dossier| Entrant::new(dossier, referee, halted, None))
-            .collect();
+        let (name, began) = (self.referee.runner.profile.name, Instant::now());
+        let mut entrants = Vec::with_capacity(self.places.len());
+        entrants.extend(self.entrants().filter(|entrant| suits(entrant.instance)));
         if entrants.is_empty() {
             return;
         }
         attempt(&mut entrants);
         let share = began.elapsed().div_f64(entrants.len() as f64);
-        for entrant in entrants {
-            entrant.ledger.charge(referee.runner.profile.name, share);
-            *entrant.spent += share;
+        for Entrant { dossier, .. } in entrants {
+            dossier.ledger.charge(name, share);
+            dossier.spent += share;
         }
     }
-}
 
-fn is_open<P: Problem>(dossier: &Dossier<P>, referee: &Referee<'_, P>) -> bool {
-    dossier.ledger.standing(referee.goal) == Standing::Open
+    fn entrants(&mut self) -> impl Iterator<Item = Entrant<'_, P>> {
+        let (referee, halted) = (self.referee, self.halted);
+        self.instances.iter().zip(&mut *self.places).filter_map(move |entry| match entry {
+            (Ok(instance), Place::Passed(dossier))
+                if dossier.ledger.standing(referee.goal) == Standing::Open =>
+            {
+                Some(Entrant {
+                    instance,
+                    dossier,
+                    halted,
+                    referee,
+                    began: None,
+                    discredited: false,
+                })
+            }
+            _ => None,
+        })
+    }
 }
 
 /// One instance in the first pass.
 pub struct Entrant<'a, P: Problem> {
     instance: &'a P::Instance,
-    hint: &'a mut P::Hint,
-    ledger: &'a mut Ledger<P::Answer>,
-    spent: &'a mut Duration,
+    dossier: &'a mut Dossier<P>,
     halted: &'a Flag,
     referee: &'a Referee<'a, P>,
     /// `None` where the time is charged afterwards.
@@ -69,15 +80,6 @@ pub struct Entrant<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Entrant<'a, P> {
-    fn new(
-        Dossier { instance, hint, ledger, spent }: &'a mut Dossier<P>,
-        referee: &'a Referee<'a, P>,
-        halted: &'a Flag,
-        began: Option<Instant>,
-    ) -> Self {
-        Self { instance, hint, ledger, spent, halted, referee, began, discredited: false }
-    }
-
     /// The puzzle to work on.
     pub fn instance(&self) -> &'a P::Instance {
         self.instance
@@ -85,7 +87,7 @@ impl<'a, P: Problem> Entrant<'a, P> {
 
     /// The light state that the instance takes into the race.
     pub fn hint(&mut self) -> &mut P::Hint {
-        self.hint
+        &mut self.dossier.hint
     }
 
     /// How many different solutions settle the instance.
@@ -118,44 +120,54 @@ impl<'a, P: Problem> Entrant<'a, P> {
     }
 
     fn submit(&mut self, claim: Option<Claim<P::Answer>>) {
-        let time = *self.spent + self.began.map_or(Duration::ZERO, |began| began.elapsed());
+        let time = self.dossier.spent + self.began.map_or(Duration::ZERO, |began| began.elapsed());
         match claim {
-            Some(claim) => self.referee.record(self.ledger, claim, time),
+            Some(claim) => self.referee.record(&mut self.dossier.ledger, claim, time),
             None => self.discredited = true,
         }
     }
 }
 
-/// Where an instance stands after the first pass.
+/// Where an entry stands after the first pass.
 pub(super) enum Place<P: Problem> {
-    Decided(P::Instance, Outcome<P::Answer>),
+    Invalid,
+    Flawed(String),
+    /// No method wants more of it.
+    Passed(Dossier<P>),
+    /// The slot has taken its instance.
     Racing(Arc<Slot<P>>),
 }
 
-/// Runs every method's first pass, and enters what is left in the race.
+/// Runs every method's first pass, and enters what is left in the race. Everything else stays
+/// where it is: moving a sudoku a few times costs as much as solving it.
 pub(super) fn run<P: Problem>(
     scheduler: &Scheduler<P>,
-    instances: Vec<P::Instance>,
+    instances: &mut [Result<P::Instance, String>],
 ) -> Vec<Place<P>> {
-    let fresh = |instance| Dossier::<P> {
-        instance,
-        hint: P::Hint::default(),
-        ledger: Ledger::new(),
-        spent: Duration::ZERO,
+    let fresh = |instance: &Result<P::Instance, String>| match instance.as_ref().map(P::flaw) {
+        Err(_) => Place::Invalid,
+        Ok(Some(flaw)) => Place::Flawed(flaw),
+        Ok(None) => Place::Passed(Dossier {
+            hint: P::Hint::default(),
+            ledger: Ledger::new(),
+            spent: Duration::ZERO,
+        }),
     };
-    let mut dossiers: Vec<Dossier<P>> = instances.into_iter().map(fresh).collect();
+    let mut places: Vec<Place<P>> = instances.iter().map(fresh).collect();
     for referee in scheduler.referees().filter(|referee| !referee.runner.is_dropped()) {
-        let halted = &scheduler.halted;
-        let mut chunk = FirstPass { dossiers: &mut dossiers, referee: &referee, halted };
+        let (referee, halted) = (&referee, &scheduler.halted);
+        let mut chunk = FirstPass { instances, places: &mut places, referee, halted };
         referee.guard(|method| method.first_pass(&mut chunk));
     }
-    let place = |dossier: Dossier<P>| {
-        let bids = scheduler.bids(&dossier);
-        if bids.is_empty() {
-            Place::Decided(dossier.instance, dossier.ledger.into_outcome(dossier.spent))
-        } else {
-            Place::Racing(scheduler.admit(dossier, &bids))
+    for (entry, place) in instances.iter_mut().zip(&mut places) {
+        let (Ok(instance), Place::Passed(dossier)) = (&*entry, &*place) else { continue };
+        let bids = scheduler.bids(instance, dossier);
+        if !bids.is_empty()
+            && let Ok(instance) = std::mem::replace(entry, Err(String::new()))
+            && let Place::Passed(dossier) = std::mem::replace(place, Place::Invalid)
+        {
+            *place = Place::Racing(scheduler.admit(instance, dossier, &bids));
         }
-    };
-    dossiers.into_iter().map(place).collect()
+    }
+    places
 }

@@ -17,7 +17,8 @@ pub(super) fn entry_bytes<P: Problem>(instance: Option<&P::Instance>) -> usize {
 }
 
 pub(super) struct Chunk<P: Problem, L> {
-    pub(super) entries: Vec<Entry<P, L>>,
+    pub(super) labels: Vec<L>,
+    pub(super) instances: Vec<Result<P::Instance, String>>,
     pub(super) bytes: usize,
     /// Set on the last chunk.
     pub(super) end: Option<End>,
@@ -30,8 +31,9 @@ pub(super) enum End {
 }
 
 impl<P: Problem, L> Chunk<P, L> {
-    fn empty(end: Option<End>) -> Self {
-        Self { entries: Vec::new(), bytes: 0, end }
+    fn empty(capacity: usize, end: Option<End>) -> Self {
+        let (labels, instances) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        Self { labels, instances, bytes: 0, end }
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -51,7 +53,7 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
         driver: Unparker,
     ) -> io::Result<Arc<Self>> {
         let intake =
-            Arc::new(Self { chunk: Mutex::new(Chunk::empty(None)), emptied: Condvar::new() });
+            Arc::new(Self { chunk: Mutex::new(Chunk::empty(0, None)), emptied: Condvar::new() });
         let filled = Arc::clone(&intake);
         std::thread::Builder::new().name("intake".into()).spawn(move || {
             let fill = std::panic::AssertUnwindSafe(|| filled.fill(input, &driver));
@@ -63,7 +65,7 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
     }
 
     fn fill(&self, input: impl Iterator<Item = Entry<P, L>>, driver: &Unparker) -> End {
-        for entry in input {
+        for (label, instance) in input {
             let mut chunk = self.chunk.lock();
             while chunk.is_full() {
                 driver.unpark();
@@ -72,8 +74,9 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
             if let Some(end) = chunk.end {
                 return end;
             }
-            chunk.bytes += entry_bytes::<P>(entry.1.as_ref().ok());
-            chunk.entries.push(entry);
+            chunk.bytes += entry_bytes::<P>(instance.as_ref().ok());
+            chunk.labels.push(label);
+            chunk.instances.push(instance);
         }
         End::AllRead
     }
@@ -82,7 +85,7 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
     pub(super) fn take(&self, abandon: bool) -> Chunk<P, L> {
         let mut chunk = self.chunk.lock();
         chunk.end = chunk.end.or(abandon.then_some(End::Abandoned));
-        let fresh = Chunk::empty(chunk.end);
+        let fresh = Chunk::empty(chunk.labels.len(), chunk.end);
         self.emptied.notify_one();
         std::mem::replace(&mut chunk, fresh)
     }

@@ -53,9 +53,9 @@ pub(super) struct Contradiction {
 #[derive(Clone)]
 pub(super) struct Ledger<A> {
     best: Option<(Verified<A>, Credit)>,
-    fallback: Option<(Verified<A>, Credit)>,
+    /// Boxed, like `further`, to keep the usual instance small.
+    fallback: Option<Box<(Verified<A>, Credit)>>,
     total: Option<(u64, Credit)>,
-    /// Boxed, so that the usual instance with one solution allocates nothing.
     further: Option<Box<Further<A>>>,
 }
 
@@ -89,10 +89,14 @@ impl<A: Hash> Ledger<A> {
             Claim::Numbered(answer, number) => {
                 self.record_numbered(answer, number, credit, goal)?
             }
-            Claim::Fallback(answer) => keep_better(&mut self.fallback, answer, credit),
+            Claim::Fallback(answer) => {
+                let mut held = self.fallback.take().map(|held| *held);
+                keep_better(&mut held, answer, credit);
+                self.fallback = held.map(Box::new);
+            }
             Claim::Total(total) => self.record_total(total, credit, goal)?,
         }
-        let in_hand = self.solutions().max(u64::from(is_exact(self.fallback.as_ref())));
+        let in_hand = self.solutions().max(u64::from(is_exact(self.fallback.as_deref())));
         match self.total.take_if(|(total, _)| *total < in_hand) {
             Some((total, credit)) => Err(miscount(credit, total, in_hand)),
             None => Ok(()),
@@ -187,7 +191,7 @@ impl<A: Hash> Ledger<A> {
     }
 
     pub(super) fn into_outcome(mut self, spent: Duration) -> Outcome<A> {
-        if let Some((answer, credit)) = self.fallback.take() {
+        if let Some((answer, credit)) = self.fallback.take().map(|held| *held) {
             keep_better(&mut self.best, answer, credit);
         }
         let solutions = self.solutions();

@@ -72,7 +72,7 @@ impl<P: Problem> Scheduler<P> {
     }
 
     /// The methods that want turns on an instance after its first pass.
-    pub(super) fn bids(&self, dossier: &Dossier<P>) -> Vec<(usize, Bid)> {
+    pub(super) fn bids(&self, instance: &P::Instance, dossier: &Dossier<P>) -> Vec<(usize, Bid)> {
         let standing = dossier.ledger.standing(self.goal);
         if standing == Standing::Settled {
             return Vec::new();
@@ -83,7 +83,7 @@ impl<P: Problem> Scheduler<P> {
             let takes_turns = profile.pace != Pace::FirstPassOnly && !is_fallback;
             let is_needed = standing == Standing::Open || !profile.complete;
             if takes_turns && is_needed && !referee.runner.is_dropped() {
-                match referee.guard(|method| method.bid(&dossier.instance)) {
+                match referee.guard(|method| method.bid(instance)) {
                     Some(Ok(bid)) => bids.push((method, bid)),
                     Some(Err(reason)) => refusals.push((referee, reason)),
                     None => {}
@@ -99,8 +99,13 @@ impl<P: Problem> Scheduler<P> {
         bids
     }
 
-    pub(super) fn admit(&self, dossier: Dossier<P>, bids: &[(usize, Bid)]) -> Arc<Slot<P>> {
-        let slot = Arc::new(Slot::open(dossier, bids.len(), Arc::clone(&self.totals)));
+    pub(super) fn admit(
+        &self,
+        instance: P::Instance,
+        dossier: Dossier<P>,
+        bids: &[(usize, Bid)],
+    ) -> Arc<Slot<P>> {
+        let slot = Arc::new(Slot::open(instance, dossier, bids.len(), Arc::clone(&self.totals)));
         let mut state = self.state.lock();
         for &(method, bid) in bids {
             state.rota.enqueue(method, Ticket::new(Arc::clone(&slot), bid));

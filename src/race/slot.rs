@@ -34,9 +34,8 @@ impl Totals {
     }
 }
 
-/// An instance and what is known of it, before it has any state in the race.
+/// What is known of an instance, before it has any state in the race.
 pub(super) struct Dossier<P: Problem> {
-    pub(super) instance: P::Instance,
     pub(super) hint: P::Hint,
     pub(super) ledger: Ledger<P::Answer>,
     pub(super) spent: Duration,
@@ -57,12 +56,17 @@ pub(super) struct Slot<P: Problem> {
 }
 
 impl<P: Problem> Slot<P> {
-    pub(super) fn open(dossier: Dossier<P>, contenders: usize, totals: Arc<Totals>) -> Self {
+    pub(super) fn open(
+        instance: P::Instance,
+        dossier: Dossier<P>,
+        contenders: usize,
+        totals: Arc<Totals>,
+    ) -> Self {
         let stake = dossier.ledger.stake();
         totals.open.fetch_add(1, Ordering::Relaxed);
         totals.stake.fetch_add(stake, Ordering::Relaxed);
         Self {
-            instance: dossier.instance,
+            instance,
             hint: Mutex::new(dossier.hint),
             clock: Mutex::new(Clock::new(dossier.spent, Instant::now())),
             ledger: Mutex::new(dossier.ledger),

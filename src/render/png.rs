@@ -41,7 +41,7 @@ struct Band {
 
 impl Band {
     fn draw(&mut self, sheet: &impl Sheet, row: usize) {
-        let ((rows, columns), (top, left)) = (sheet.size(), sheet.margins());
+        let ((rows, columns), [mut level, upright]) = (sheet.size(), dark_lines(sheet));
         self.pixels.fill(WHITE);
         if row < rows {
             for column in 0..columns {
@@ -49,10 +49,9 @@ impl Band {
                     self.draw_square(&square, (column + 1) * SIDE);
                 }
             }
-            dark_lines(left, columns)
-                .for_each(|x| self.fill((0, (x + 1) * SIDE), (SIDE, 1), DARK_LINE));
+            upright.for_each(|x| self.fill((0, (x + 1) * SIDE), (SIDE, 1), DARK_LINE));
         }
-        if dark_lines(top, rows).any(|y| y == row) {
+        if level.any(|y| y == row) {
             self.fill((0, SIDE), (1, columns * SIDE + 1), DARK_LINE);
         }
     }

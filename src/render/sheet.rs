@@ -9,9 +9,7 @@ pub(crate) const BLACK: Rgb = [0; 3];
 pub(super) const SIDE: usize = 20;
 pub(super) const THIN_LINE: Rgb = [190; 3];
 
-/// Every fifth line of the grid is dark, as on a printed puzzle.
 pub(super) const DARK_LINE: Rgb = [70; 3];
-pub(super) const DARK_LINE_SPACING: usize = 5;
 
 pub(crate) fn hex([red, green, blue]: Rgb) -> String {
     format!("{red:02x}{green:02x}{blue:02x}")
@@ -45,6 +43,10 @@ pub(crate) trait Sheet {
     fn size(&self) -> (usize, usize);
     /// The row and column at which the grid starts.
     fn margins(&self) -> (usize, usize);
+    /// The rows and columns between dark lines: five, as on a printed nonogram.
+    fn dark_line_spacing(&self) -> (usize, usize) {
+        (5, 5)
+    }
     /// `None` where the paper is bare.
     fn square(&self, row: usize, column: usize) -> Option<Square>;
 }
@@ -56,7 +58,10 @@ pub(super) fn page_size(sheets: &[impl Sheet]) -> (usize, usize) {
     sizes.fold((1, 2), |page, (rows, columns)| (page.0 + rows + 1, page.1.max(columns + 2)))
 }
 
-/// Where the dark lines lie in one direction, in squares from the sheet's edge.
-pub(super) fn dark_lines(margin: usize, size: usize) -> impl Iterator<Item = usize> {
-    (margin..size).step_by(DARK_LINE_SPACING).chain([size])
+/// Where the level and the upright dark lines lie, in squares from the sheet's edge.
+pub(super) fn dark_lines(sheet: &impl Sheet) -> [impl Iterator<Item = usize>; 2] {
+    let ((rows, columns), (top, left), spacing) =
+        (sheet.size(), sheet.margins(), sheet.dark_line_spacing());
+    [(top, rows, spacing.0), (left, columns, spacing.1)]
+        .map(|(margin, size, spacing)| (margin..size).step_by(spacing).chain([size]))
 }

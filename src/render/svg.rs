@@ -28,7 +28,7 @@ pub(crate) fn write_svg(out: &mut impl Write, sheets: &[impl Sheet]) -> io::Resu
 }
 
 fn write_sheet(out: &mut impl Write, sheet: &impl Sheet) -> io::Result<()> {
-    let ((rows, columns), (top, left), thin) = (sheet.size(), sheet.margins(), hex(THIN_LINE));
+    let ((rows, columns), thin) = (sheet.size(), hex(THIN_LINE));
     for (y, x) in (0..rows).flat_map(|y| (0..columns).map(move |x| (y, x))) {
         let Some(square) = sheet.square(y, x) else { continue };
         let (fill, ink, text) = (hex(square.fill), hex(square.ink()), &square.text);
@@ -40,8 +40,9 @@ fn write_sheet(out: &mut impl Write, sheet: &impl Sheet) -> io::Result<()> {
             writeln!(out, r##"<text x="{x}.5" y="{y}.7" fill="#{ink}">{text}</text>"##)?;
         }
     }
-    let across = dark_lines(top, rows).map(|y| format!("M0 {y}H{columns}"));
-    let down = dark_lines(left, columns).map(|x| format!("M{x} 0V{rows}"));
+    let [level, upright] = dark_lines(sheet);
+    let across = level.map(|y| format!("M0 {y}H{columns}"));
+    let down = upright.map(|x| format!("M{x} 0V{rows}"));
     writeln!(
         out,
         r##"<path d="{}" stroke="#{}"/>"##,

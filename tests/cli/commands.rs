@@ -55,11 +55,8 @@ fn generate_follows_the_contest_and_its_seed() {
 fn with_no_input_the_sample_is_raced() {
     let run = Folder::new().run("solve --time-limit 60 --instance-time-limit 0.05 --json");
     let records = run.exits(0).says("built-in sample").records();
-    assert!(records.len() == 25 && records.iter().all(|record| record["status"] != "invalid"));
-    assert_eq!(
-        (&records[0]["problem"], &records[24]["problem"]),
-        (&json!("nonogram"), &json!("life"))
-    );
+    assert!(records.len() == 30 && records.iter().all(|record| record["status"] != "invalid"));
+    assert_eq!([0, 5, 29].map(|index| &records[index]["problem"]), ["nonogram", "sudoku", "life"]);
     assert!(records[5..].iter().all(|record| record["answer"].is_array()));
 }
 
@@ -96,21 +93,16 @@ fn quiet_says_nothing_and_verbose_names_each_board() {
 fn methods_lists_each_with_its_availability() {
     let listed = Folder::new().run("methods --json").exits(0);
     let z3 = cfg!(has_z3);
-    assert_eq!(
-        listed.field("name"),
-        json!([
-            "trivial", "anneal", "cadical", "splr", "z3", "dfs", "anneal", "cadical", "splr", "z3"
-        ])
-    );
-    assert_eq!(
-        listed.field("complete"),
-        json!([false, false, true, true, true, true, false, true, true, true])
-    );
-    assert_eq!(
-        listed.field("available"),
-        json!([true, true, true, true, z3, true, true, true, true, z3])
-    );
-    assert_eq!(Folder::new().run("methods").stdout.contains("libz3-dev"), cfg!(not(has_z3)));
+    let mut expected = Vec::new();
+    for (problem, own) in [("life", "trivial"), ("nonogram", "dfs"), ("sudoku", "exact")] {
+        expected.extend([own, "anneal", "cadical", "splr", "z3"].map(|name| {
+            json!([problem, name, !["trivial", "anneal"].contains(&name), name != "z3" || z3])
+        }));
+    }
+    let essence =
+        |r: &serde_json::Value| json!([r["problem"], r["name"], r["complete"], r["available"]]);
+    assert_eq!(Vec::from_iter(listed.records().iter().map(essence)), expected);
+    assert_eq!(Folder::new().run("methods").stdout.contains("libz3-dev"), !z3);
 }
 
 #[test]

@@ -8,4 +8,5 @@ mod outputs;
 mod processes;
 mod public_data;
 mod reading;
+mod sudokus;
 mod verifying;

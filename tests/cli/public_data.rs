@@ -86,3 +86,40 @@ fn the_published_tournament_answers_fit_their_clues() {
     let run = folder.run(&format!("verify {set}.txt --answers {set}-answers.txt --json"));
     assert_eq!(run.exits(0).field("exact"), json!([1000]));
 }
+
+#[test]
+fn the_published_sudoku_counts_are_matched() {
+    let Some(folder) = folder_with_data() else { return };
+    let published = folder.read("data/sudoku/counts/tdoku_test_puzzles.txt");
+    let count = |line: &str| line.split(':').nth(1).unwrap().parse::<u64>().unwrap();
+    for method in ["exact", "cadical", "splr", "z3"] {
+        let is_asked = |line: &&str| method == "exact" || count(line) < 10;
+        let lines: Vec<&str> = published.lines().filter(is_asked).collect();
+        let run =
+            folder.pipe(lines.join("\n"), &format!("solve --solutions all --methods {method}"));
+        if !run.stderr.contains("z3 is not available") {
+            let counts: Vec<u64> = run.exits(0).stdout.lines().map(count).collect();
+            assert_eq!(counts, Vec::from_iter(lines.into_iter().map(count)), "{method}");
+        }
+    }
+    let several = folder.run("solve data/sudoku/counts/serg_multi_10000.txt --unique").exits(0);
+    assert_eq!(several.stdout.matches(":2+:").count(), 10_000);
+}
+
+#[test]
+fn the_public_sudokus_are_read_and_are_unique() {
+    let Some(folder) = folder_with_data() else { return };
+    let paths =
+        "formats easy hard/top1465.txt lowclue sukaku/86_clue.txt".replace(' ', " data/sudoku/");
+    let run = folder.run(&format!("solve --unique data/sudoku/{paths}")).exits(2);
+    let run = run.says("raenonx_extraCol.sdk:1:").says("raenonx_lessRow.sdk:1:");
+    let count = |field| run.stdout.matches(field).count();
+    assert_eq!((count(":1:"), count(":?:"), count("\n")), (61_970, 2, 61_972));
+}
+
+#[test]
+fn the_large_public_sudokus_are_solved() {
+    let Some(folder) = folder_with_data() else { return };
+    folder.run("solve data/sudoku/large -o out.txt").exits(0).says("17 solved");
+    folder.run("verify data/sudoku/large --answers out.txt").exits(0);
+}

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Layout, Tag, rle};
 use crate::claim::named_answers;
-use crate::family::Writer;
+use crate::family::{Counting, Writer};
 use crate::life::{Board, Boundary, Instance, Life, Rule};
 use crate::output::{Destination, Format, csv_field};
 use crate::race::{Cost, Outcome, Status, Verified};
@@ -21,7 +21,7 @@ pub(crate) struct AnswerWriter {
 }
 
 impl Writer<Life> for AnswerWriter {
-    fn new(format: Format, wanted: Option<NonZeroU64>) -> Self {
+    fn new(format: Format, Counting { wanted, .. }: Counting) -> Self {
         Self { format, wanted, is_started: false }
     }
 

@@ -18,7 +18,7 @@ pub(crate) use tournament::{holds_answers, read_answers};
 pub(crate) use writer::{AnswerWriter, PuzzleLayout};
 
 use super::Nonogram;
-use crate::family::Entries;
+use crate::family::{Entries, Evidence};
 use crate::input::{Label, Lines, UniqueIds, text};
 use clues::{Fault, Line};
 
@@ -39,8 +39,13 @@ enum Layout {
     Tournament,
 }
 
-pub(crate) fn recognises(line: &[u8], is_first: bool) -> bool {
-    layout_shown_by(line, is_first).is_some()
+/// Files of other puzzles can open with a bare number or two as well.
+pub(crate) fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
+    match layout_shown_by(line, is_first)? {
+        Layout::Cwd if line.trim_ascii().len() > 5 => None,
+        Layout::Cwd | Layout::Nin => Some(Evidence::Hint),
+        _ => Some(Evidence::Proof),
+    }
 }
 
 /// `.nin` stands for `.mk` too, since only a later line tells them apart.

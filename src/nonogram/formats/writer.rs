@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{non, tournament, webpbn};
 use crate::Grid;
 use crate::claim::named_answers;
-use crate::family::Writer;
+use crate::family::{Counting, Writer};
 use crate::input::Label;
 use crate::nonogram::picture::Picture;
 use crate::nonogram::puzzle::Logic;
@@ -27,7 +27,7 @@ pub(crate) struct AnswerWriter {
 }
 
 impl Writer<Nonogram> for AnswerWriter {
-    fn new(format: Format, wanted: Option<NonZeroU64>) -> Self {
+    fn new(format: Format, Counting { wanted, .. }: Counting) -> Self {
         Self { format, wanted, is_started: false, pictures: Vec::new() }
     }
 

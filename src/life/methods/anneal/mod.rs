@@ -23,7 +23,7 @@ use fearless_simd::Level;
 
 use crate::life::{Instance, Life, Rule};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
-pub(crate) use annealer::{annealer, levels};
+pub(crate) use annealer::annealer;
 use tile::{Frame, SIDE};
 pub use walk::Walk;
 use walk::{offer_record, put_down, take_up};

@@ -10,6 +10,7 @@ use super::plane::{Lanes, is_lane_set, lane_count};
 use super::*;
 use crate::life::{Board, Boundary, Soups};
 use crate::race::Problem;
+use crate::simd::levels;
 
 const HEAT: Option<f32> = Some(0.4);
 

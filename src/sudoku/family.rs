@@ -1,0 +1,79 @@
+//! Sudokus for the commands.
+
+use super::formats::{self, AnswerWriter, Tag};
+use super::picture::Picture;
+use super::{Puzzle, Shape, Sudoku, generate};
+use crate::Grid;
+use crate::claim::Claim;
+use crate::family::{Entries, Evidence, Family, Fits, Overrides, where_two_differ};
+use crate::input::Lines;
+use crate::output::Format;
+use crate::race::{Method, Outcome};
+use crate::sat::SplrCommand;
+
+impl Family for Sudoku {
+    const NAME: &'static str = "sudoku";
+    const NOUN: &'static str = "sudoku";
+    const INPUT_FORMATS: &'static [&'static str] = &["sdm", "sdk", "ss", "opensudoku"];
+    const OUTPUT_FORMATS: &'static [Format] =
+        &[Format::Txt, Format::Jsonl, Format::Csv, Format::Svg, Format::Png];
+
+    type Tag = Tag;
+    type Writer = AnswerWriter;
+    type Score = Fits;
+
+    fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Self>>> {
+        super::methods(splr)
+    }
+
+    fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
+        formats::recognises(line, is_first)
+    }
+
+    fn read(lines: Lines, overrides: &Overrides) -> Entries<Self> {
+        formats::read(lines, overrides)
+    }
+
+    fn sample() -> Vec<u8> {
+        let mut text = Vec::new();
+        // Writing to memory cannot fail.
+        let _ = formats::write_puzzles(&mut text, generate::minimal(Shape::CLASSIC, 5, 1));
+        text
+    }
+
+    fn recognises_answers(first_line: &[u8]) -> bool {
+        formats::recognises_answers(first_line)
+    }
+
+    fn read_answers(lines: Lines) -> Result<Vec<Claim>, String> {
+        formats::read_answers(lines)
+    }
+
+    fn spelt_out(puzzle: &Puzzle) -> Option<String> {
+        Some(puzzle.to_string())
+    }
+
+    fn to_grid(answer: &Grid) -> Grid {
+        answer.clone()
+    }
+
+    fn from_grid(grid: &Grid) -> Result<Grid, String> {
+        Ok(grid.clone())
+    }
+
+    fn caption(puzzle: &Puzzle) -> String {
+        let (side, cells) = (puzzle.shape().side(), puzzle.givens().cells());
+        match puzzle.marks() {
+            Some(marks) => format!("{} marks", marks.iter().map(|m| m.count_ones()).sum::<u32>()),
+            None => format!("{side}x{side}, {} given", cells.iter().filter(|&&d| d != 0).count()),
+        }
+    }
+
+    fn remark(_: &Puzzle, outcome: &Outcome<Grid>) -> Option<String> {
+        where_two_differ(outcome)
+    }
+
+    fn picture(puzzle: &Puzzle, outcome: &Outcome<Grid>, columns: usize) -> Option<String> {
+        Picture::new(puzzle, outcome).ruled(columns)
+    }
+}

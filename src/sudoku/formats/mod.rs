@@ -1,0 +1,63 @@
+//! Sudokus and their answers as text. No reader looks at a file's own solution.
+
+mod answers;
+mod block;
+mod line;
+mod notation;
+mod opensudoku;
+mod reader;
+mod row;
+mod table;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub(super) use answers::{read_answers, recognises_answers};
+pub(super) use notation::Notation;
+pub(super) use writer::AnswerWriter;
+pub(crate) use writer::write_puzzles;
+
+use super::Sudoku;
+use crate::family::{Entries, Evidence, Overrides};
+use crate::input::{Label, Lines, text};
+use row::Row;
+
+/// Where a puzzle came from.
+pub(crate) struct Tag {
+    label: Label,
+    /// What stood in the place of a one-line puzzle that cannot be read.
+    unreadable: Option<Box<str>>,
+}
+
+impl AsRef<Label> for Tag {
+    fn as_ref(&self) -> &Label {
+        &self.label
+    }
+}
+
+impl From<Label> for Tag {
+    fn from(label: Label) -> Self {
+        Self { label, unreadable: None }
+    }
+}
+
+pub(super) fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
+    let line = text(&line[..line.len().min(line::LONGEST)]);
+    if line.trim_start().starts_with('<') {
+        return line.contains("<opensudoku").then_some(Evidence::Proof);
+    }
+    if line::is_comment(&line) {
+        return None;
+    }
+    line::evidence(&line).or_else(|| Row::read(&line)?.evidence(&line, is_first))
+}
+
+pub(super) fn read(mut lines: Lines, overrides: &Overrides) -> Entries<Sudoku> {
+    let is_markup = |line: &[u8], _| Some(line.trim_ascii_start().starts_with(b"<"));
+    if overrides.format.as_deref() == Some("opensudoku")
+        || lines.look_ahead(is_markup) == Some(true)
+    {
+        return Box::new(opensudoku::read(lines).into_iter());
+    }
+    Box::new(reader::Reader::new(lines, overrides.boxes))
+}

@@ -1,0 +1,64 @@
+//! A table whose header names the columns.
+
+use crate::input::{DELIMITERS, Splitter};
+
+const PUZZLE: &[&str] = &[
+    "puzzle",
+    "puzzles",
+    "quiz",
+    "quizzes",
+    "question",
+    "questions",
+    "problem",
+    "sudoku",
+    "givens",
+    "board",
+    "grid",
+];
+const SOLUTION: &[&str] = &["solution", "solutions", "answer", "answers", "solved"];
+
+pub(super) struct Table {
+    splitter: Splitter,
+    delimiter: u8,
+    puzzle: usize,
+    solution: Option<usize>,
+    id: Option<usize>,
+}
+
+/// The fields of one row. Those that it lacks are empty.
+pub(super) struct Fields<'a> {
+    pub(super) puzzle: &'a [u8],
+    pub(super) solution: &'a [u8],
+    pub(super) id: &'a [u8],
+}
+
+impl Table {
+    pub(super) fn from_header(line: &[u8]) -> Option<Self> {
+        let delimiter = DELIMITERS.into_iter().find(|delimiter| line.contains(delimiter))?;
+        let mut splitter = Splitter::new(delimiter);
+        let count = splitter.split(line);
+        let column = |names: &[&str]| {
+            let named = |name: &&str| {
+                (0..count).find(|&k| splitter.field(k).eq_ignore_ascii_case(name.as_bytes()))
+            };
+            names.iter().find_map(named)
+        };
+        let (puzzle, solution, id) = (column(PUZZLE)?, column(SOLUTION), column(&["id"]));
+        Some(Self { splitter, delimiter, puzzle, solution, id })
+    }
+
+    /// Whether a row's first field is all that a reader of puzzles needs.
+    pub(super) fn starts_with_puzzle(&self) -> bool {
+        self.puzzle == 0 && self.id.is_none()
+    }
+
+    /// `None` for a line that has no delimiter.
+    pub(super) fn split(&mut self, line: &[u8]) -> Option<Fields<'_>> {
+        memchr::memchr(self.delimiter, line)?;
+        self.splitter.split(line);
+        let field = |column: Option<usize>| column.map_or(&[][..], |k| self.splitter.field(k));
+        let (puzzle, solution, id) =
+            (field(Some(self.puzzle)), field(self.solution), field(self.id));
+        Some(Fields { puzzle, solution, id })
+    }
+}

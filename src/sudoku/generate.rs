@@ -1,0 +1,117 @@
+//! Random puzzles with one solution, from which no given can be dropped.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::Level;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+
+use super::cover::{Search, Step};
+use super::sliced::{CELLS, Client, Marks, Solver};
+use super::{Puzzle, Shape};
+use crate::Grid;
+
+/// Showing that a larger grid is minimal takes hours.
+pub(crate) const LONGEST_SIDE: usize = 16;
+
+/// Enough 9x9s to fill the sliced solver's lanes.
+const BATCH: usize = 256;
+
+/// A larger `count` gives the same puzzles first, on any machine.
+pub(crate) fn minimal(shape: Shape, count: usize, seed: u64) -> impl Iterator<Item = Puzzle> {
+    let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let batch = if shape == Shape::CLASSIC { BATCH } else { 1 };
+    let wave = 4 * batch * rayon::current_num_threads();
+    (0..count).step_by(wave).flat_map(move |made| {
+        let seeds: Vec<u64> = (0..wave.min(count - made)).map(|_| seeds.next_u64()).collect();
+        let make =
+            |seeds: &[u64]| thin(shape, seeds.iter().map(|&s| Draft::new(shape, s)).collect());
+        seeds.par_chunks(batch).flat_map_iter(make).collect::<Vec<Puzzle>>()
+    })
+}
+
+/// A puzzle with one solution, whose givens are tried one by one. A given is needed if there is a
+/// solution with another digit in its cell, and then it stays needed whatever else goes.
+struct Draft {
+    givens: Vec<u8>,
+    /// The last is the one on trial.
+    untried: Vec<usize>,
+}
+
+impl Draft {
+    fn new(shape: Shape, seed: u64) -> Self {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let blank = vec![shape.all_digits(); shape.area()];
+        let givens = any_solution(shape, &blank, random.next_u64()).map(|grid| grid.cells().into());
+        let mut untried = Vec::from_iter(0..shape.area());
+        untried.shuffle(&mut random);
+        Self { givens: givens.unwrap_or_default(), untried }
+    }
+
+    fn puzzle(&self, shape: Shape) -> Option<Puzzle> {
+        Puzzle::new(shape, Grid::from_cells(shape.side(), &self.givens)).ok()
+    }
+
+    fn end_trial(&mut self, is_needed: bool) {
+        if let Some(cell) = self.untried.pop().filter(|_| !is_needed) {
+            self.givens[cell] = 0;
+        }
+    }
+}
+
+fn any_solution(shape: Shape, allowed: &[u64], seed: u64) -> Option<Grid> {
+    match Search::new(shape, allowed, seed).advance(&mut { u64::MAX }) {
+        Step::Solution(grid) => Some(grid),
+        Step::Exhausted | Step::Paused => None,
+    }
+}
+
+fn thin(shape: Shape, mut drafts: Vec<Draft>) -> Vec<Puzzle> {
+    if shape == Shape::CLASSIC {
+        let mut trials = Trials { ready: (0..drafts.len()).collect(), drafts: &mut drafts };
+        let mut solver = Solver::new(Level::new());
+        while solver.round(&mut trials, u64::MAX) {}
+    }
+    for draft in &mut drafts {
+        while let (Some(&cell), Some(puzzle)) = (draft.untried.last(), draft.puzzle(shape)) {
+            let mut allowed = puzzle.allowed();
+            allowed[cell] ^= shape.all_digits();
+            draft.end_trial(any_solution(shape, &allowed, 0).is_some());
+        }
+    }
+    drafts.iter().filter_map(|draft| draft.puzzle(shape)).collect()
+}
+
+/// Many 9x9 drafts, each with at most one trial in the solver.
+struct Trials<'a> {
+    drafts: &'a mut [Draft],
+    ready: Vec<usize>,
+}
+
+impl Trials<'_> {
+    fn end(&mut self, index: usize, is_needed: bool) {
+        self.drafts[index].end_trial(is_needed);
+        self.ready.extend(self.drafts[index].untried.last().map(|_| index));
+    }
+}
+
+impl Client for Trials<'_> {
+    fn next_puzzle(&mut self) -> Option<(usize, Marks)> {
+        let index = self.ready.pop()?;
+        let Draft { givens, untried } = &self.drafts[index];
+        let mut marks = Marks::from_givens(givens.as_array()?);
+        marks.invert(*untried.last()?);
+        Some((index, marks))
+    }
+
+    fn solution(&mut self, index: usize, _: [u8; CELLS]) -> ControlFlow<()> {
+        self.end(index, true);
+        ControlFlow::Break(())
+    }
+
+    fn exhausted(&mut self, index: usize) {
+        self.end(index, false);
+    }
+}

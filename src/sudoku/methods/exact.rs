@@ -1,0 +1,184 @@
+//! `exact`: the sliced solver on 9x9s, and exact cover on the other sizes.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use fearless_simd::Level;
+
+use crate::Grid;
+use crate::race::{Bid, Entrant, FirstPass, Job, Method, Pace, Profile, Turn};
+use crate::sudoku::cover::{Search, Step};
+use crate::sudoku::sliced::{CELLS, Client, Marks, Solver};
+use crate::sudoku::{Puzzle, Shape, Sudoku};
+
+/// The first pass's guesses on a 9x9, and on another size: a millisecond or so of each.
+const FIRST_GUESSES_SLICED: u64 = 5000;
+const FIRST_GUESSES_COVER: u64 = 500;
+
+/// After a time limit, the easy puzzles that have been read are still solved.
+const GUESSES_WHEN_STOPPED: u64 = 20;
+
+const GUESSES_BETWEEN_POLLS: u64 = 64;
+
+thread_local! {
+    static FIRST_PASS_SOLVER: RefCell<Solver> = RefCell::new(Solver::new(Level::new()));
+}
+
+pub(super) struct Exact;
+
+impl Method<Sudoku> for Exact {
+    fn profile(&self) -> Profile {
+        Profile::complete("exact", Pace::Resumable)
+            .with_reserve(4.0)
+            .with_patience(Duration::from_millis(500))
+    }
+
+    fn first_pass(&self, chunk: &mut FirstPass<'_, Sudoku>) {
+        chunk.together(is_nine_by_nine, |entrants| {
+            FIRST_PASS_SOLVER.with_borrow_mut(|solver| {
+                solver.clear();
+                let mut batch = Batch { found: Vec::with_capacity(entrants.len()), entrants };
+                let mut most_guesses = FIRST_GUESSES_SLICED;
+                while solver.round(&mut batch, most_guesses) {
+                    if batch.entrants[0].is_stopped() {
+                        most_guesses = GUESSES_WHEN_STOPPED;
+                    }
+                }
+            });
+        });
+        chunk.each(|entrant| {
+            if !is_nine_by_nine(entrant.instance()) && !entrant.is_stopped() {
+                cover_briefly(entrant);
+            }
+        });
+    }
+
+    /// Clause learning does better on large grids.
+    fn bid(&self, puzzle: &Puzzle) -> Result<Bid, String> {
+        Ok(Bid::new(if puzzle.shape().side() > 16 { 0.5 } else { 1.0 }))
+    }
+
+    fn turn(&self, turn: &mut Turn<'_, Sudoku>) -> Result<(), String> {
+        let job = &turn.jobs()[0];
+        if is_nine_by_nine(job.instance()) {
+            slice(turn, job)
+        } else {
+            cover(turn, job)
+        }
+        Ok(())
+    }
+}
+
+fn is_nine_by_nine(puzzle: &Puzzle) -> bool {
+    puzzle.shape() == Shape::CLASSIC
+}
+
+fn marks_of(puzzle: &Puzzle) -> Option<Marks> {
+    let pencilled = || puzzle.marks().map(|marks| Marks::from_fn(|cell| marks[cell]));
+    puzzle.as_classic().map(Marks::from_givens).or_else(pencilled)
+}
+
+/// The 9x9s of a chunk.
+struct Batch<'a, 'b> {
+    entrants: &'a mut [Entrant<'b, Sudoku>],
+    /// The solutions so far of each that has been started.
+    found: Vec<u64>,
+}
+
+impl Client for Batch<'_, '_> {
+    fn next_puzzle(&mut self) -> Option<(usize, Marks)> {
+        let index = self.found.len();
+        let marks = marks_of(self.entrants.get(index)?.instance())?;
+        self.found.push(0);
+        Some((index, marks))
+    }
+
+    fn solution(&mut self, index: usize, digits: [u8; CELLS]) -> ControlFlow<()> {
+        let (entrant, found) = (&mut self.entrants[index], &mut self.found[index]);
+        *found += 1;
+        entrant.offer_numbered(Grid::from_cells(9, &digits), *found);
+        if *found < entrant.solutions_wanted() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    }
+
+    fn exhausted(&mut self, index: usize) {
+        self.entrants[index].conclude(self.found[index]);
+    }
+}
+
+/// One 9x9 in the race. Its digits are shifted, so that two threads guess in different orders.
+struct Single<'a> {
+    job: &'a Job<'a, Sudoku>,
+    progress: &'a mut Progress,
+}
+
+struct Progress {
+    shift: u8,
+    is_started: bool,
+    found: u64,
+}
+
+impl Client for Single<'_> {
+    fn next_puzzle(&mut self) -> Option<(usize, Marks)> {
+        let is_new = !std::mem::replace(&mut self.progress.is_started, true);
+        let allowed = is_new.then(|| self.job.instance().allowed())?;
+        let shifted = |cell: usize| (allowed[cell] << 9 | allowed[cell]) >> self.progress.shift;
+        Some((0, Marks::from_fn(|cell| shifted(cell) as u16)))
+    }
+
+    fn solution(&mut self, _: usize, digits: [u8; CELLS]) -> ControlFlow<()> {
+        let digits = digits.map(|digit| (digit - 1 + self.progress.shift) % 9 + 1);
+        self.progress.found += 1;
+        self.job.offer_numbered(Grid::from_cells(9, &digits), self.progress.found);
+        ControlFlow::Continue(())
+    }
+
+    fn exhausted(&mut self, _: usize) {
+        self.job.conclude(self.progress.found);
+    }
+}
+
+fn slice<'a>(turn: &mut Turn<'a, Sudoku>, job: &'a Job<'a, Sudoku>) {
+    let mut state = turn.resume::<(Solver, Progress)>().unwrap_or_else(|| {
+        let progress = Progress { shift: (turn.seed() % 9) as u8, is_started: false, found: 0 };
+        Box::new((Solver::new(Level::new()), progress))
+    });
+    let (solver, progress) = &mut *state;
+    while !job.is_stopped() && solver.round(&mut Single { job, progress }, u64::MAX) {}
+    turn.pause(state);
+}
+
+fn cover_briefly(entrant: &mut Entrant<'_, Sudoku>) {
+    let (puzzle, mut allowance) = (entrant.instance(), FIRST_GUESSES_COVER);
+    let mut search = Search::new(puzzle.shape(), &puzzle.allowed(), 0);
+    for found in 0..entrant.solutions_wanted() {
+        match search.advance(&mut allowance) {
+            Step::Solution(grid) => entrant.offer_numbered(grid, found + 1),
+            Step::Exhausted => return entrant.conclude(found),
+            Step::Paused => return,
+        }
+    }
+}
+
+fn cover(turn: &mut Turn<'_, Sudoku>, job: &Job<'_, Sudoku>) {
+    let mut state = turn.resume::<(Search, u64)>().unwrap_or_else(|| {
+        let puzzle = job.instance();
+        Box::new((Search::new(puzzle.shape(), &puzzle.allowed(), turn.seed()), 0))
+    });
+    let (search, found) = &mut *state;
+    while !job.is_stopped() {
+        match search.advance(&mut { GUESSES_BETWEEN_POLLS }) {
+            Step::Solution(grid) => {
+                *found += 1;
+                job.offer_numbered(grid, *found);
+            }
+            Step::Exhausted => job.conclude(*found),
+            Step::Paused => {}
+        }
+    }
+    turn.pause(state);
+}
