@@ -29,6 +29,9 @@ pub(crate) struct Terms {
     pub(crate) status: Option<Status>,
     errors: Option<Cost>,
     pub(crate) delta: Option<u32>,
+    pub(crate) boundary: Option<String>,
+    pub(crate) rule: Option<String>,
+    pub(crate) origin: Option<[i64; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -80,8 +83,8 @@ impl Claim {
                 Err("it has no answer".into())
             };
         };
+        F::check_terms(instance, &F::from_grid(answer)?, &self.terms)?;
         let errors = verify(answer)?;
-        F::check_terms(instance, self)?;
         if let Some(reported) = self.terms.errors.filter(|&reported| reported != errors) {
             return Err(format!("it reports {reported} errors and has {errors}"));
         }

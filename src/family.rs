@@ -2,15 +2,16 @@
 
 use std::io;
 use std::num::NonZeroU64;
+use std::path::Path;
 
 use crate::Grid;
-use crate::claim::Claim;
+use crate::claim::{Claim, Terms};
 use crate::input::{Label, Lines};
-use crate::life::Boundary;
+use crate::life::formats::Settings;
 use crate::output::{Destination, Format};
-use crate::race::{Cost, Method, Outcome, Problem};
+use crate::race::{Cost, Method, Outcome, Problem, Stop};
 use crate::render::counted;
-use crate::sat::SplrCommand;
+use crate::sat::{Encode, Scope, SplrCommand};
 use crate::sudoku::Shape;
 
 /// An instance, or the message that names its file, line and fault.
@@ -22,8 +23,7 @@ pub(crate) type Entries<F> = Box<dyn Iterator<Item = Entry<F>> + Send>;
 pub(crate) struct Overrides {
     /// One of some family's [`Family::INPUT_FORMATS`].
     pub(crate) format: Option<String>,
-    pub(crate) delta: Option<u32>,
-    pub(crate) boundary: Option<Boundary>,
+    pub(crate) life: Settings,
     pub(crate) boxes: Option<Shape>,
 }
 
@@ -44,7 +44,7 @@ pub(crate) enum Evidence {
 }
 
 /// A kind of puzzle with its files, its methods and its pictures.
-pub(crate) trait Family: Problem {
+pub(crate) trait Family: Encode {
     /// As in records and `--problem`.
     const NAME: &'static str;
     /// What one instance is called.
@@ -96,8 +96,24 @@ pub(crate) trait Family: Problem {
     fn from_grid(grid: &Grid) -> Result<Self::Answer, String>;
 
     /// What is false about a claim, apart from its answers.
-    fn check_terms(_instance: &Self::Instance, _claim: &Claim) -> Result<(), String> {
+    fn check_terms(_: &Self::Instance, _answer: &Self::Answer, _: &Terms) -> Result<(), String> {
         Ok(())
+    }
+
+    /// All that decides the instance's answers, and nothing else. Certificates keep it, so it must
+    /// be the same in every release.
+    fn content(instance: &Self::Instance) -> serde_json::Value;
+
+    /// Writes the part of an unsolvable instance that makes it so, where the puzzle has a layout
+    /// for that. Returns a few words on it, and whether it was finished before `stop`.
+    fn write_core(
+        _instance: &Self::Instance,
+        _refuted: Scope<Self::Relaxation>,
+        _folder: &Path,
+        _seed: u64,
+        _stop: &Stop,
+    ) -> io::Result<Option<(String, bool)>> {
+        Ok(None)
     }
 
     /// A few words on the instance, such as `delta 3`.

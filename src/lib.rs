@@ -28,6 +28,7 @@ pub mod nonogram;
 mod output;
 #[doc(hidden)]
 pub mod probes;
+mod proof;
 pub mod race;
 mod record;
 mod render;

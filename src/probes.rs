@@ -2,11 +2,10 @@
 
 use portfolio_encodings::life::Style;
 
-use crate::life::Instance;
 use crate::life::methods::anneal::{Walker, annealer};
-use crate::life::methods::sat::encode;
+use crate::life::{Formula, Instance};
 use crate::race::Stop;
-use crate::sat::{Backend, Phase, Verdict};
+use crate::sat::{Backend, Tuning, Verdict};
 use crate::simd::levels;
 
 /// For each SIMD level that can run here and anneal these boards: its name, and a function that
@@ -23,8 +22,8 @@ pub fn anneal_rounds(boards: &[Instance]) -> Vec<(&'static str, impl FnMut() -> 
 
 /// Encodes the board and runs CaDiCaL on it. Returns the clauses, and whether it finished.
 pub fn cadical_on(board: &Instance, style: Style, stop: &Stop) -> (usize, bool) {
-    let cnf = encode(board, style).cnf;
+    let cnf = Formula::whole(board, 0).encode(style).into_parts().0;
     let verdict =
-        Backend::Cadical.solver(0, Phase::Learnt).and_then(|mut solver| solver.solve(&cnf, stop));
+        Backend::Cadical.solver(0, Tuning::Lattice).and_then(|mut solver| solver.solve(&cnf, stop));
     (cnf.clause_count(), verdict.is_ok_and(|verdict| verdict != Verdict::Stopped))
 }

@@ -3,9 +3,9 @@
 //! This crate holds no solver and starts no thread. The same input always gives the same formula.
 
 mod cnf;
-mod counter;
 pub mod life;
 pub mod nonogram;
 pub mod sudoku;
+pub mod text;
 
 pub use cnf::{Cnf, Lit, Model};

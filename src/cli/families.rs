@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::groups::Group;
 use super::session::Session;
-use super::{methods, verify};
+use super::{encode, methods, prove, verify};
 use crate::claim::Claim;
 use crate::family::{Evidence, Family};
 use crate::input::Lines;
@@ -34,7 +34,9 @@ pub(super) trait AnyFamily: Sync {
     fn read_answers(&self, lines: Lines) -> Result<Vec<Claim>, String>;
     fn methods(&self) -> Vec<methods::Listing>;
     fn solve(&self, group: Group, session: &mut Session<'_>) -> Result<()>;
+    fn prove(&self, group: Group, trial: &mut prove::Trial<'_>) -> Result<()>;
     fn verify(&self, group: Group, audit: &mut verify::Audit<'_>);
+    fn encode(&self, group: Group, choice: &mut encode::Choice<'_>) -> Result<()>;
 }
 
 struct Of<F>(PhantomData<fn() -> F>);
@@ -82,5 +84,13 @@ impl<F: Family> AnyFamily for Of<F> {
 
     fn verify(&self, group: Group, audit: &mut verify::Audit<'_>) {
         audit.check::<F>(group);
+    }
+
+    fn prove(&self, group: Group, trial: &mut prove::Trial<'_>) -> Result<()> {
+        trial.race::<F>(group)
+    }
+
+    fn encode(&self, group: Group, choice: &mut encode::Choice<'_>) -> Result<()> {
+        choice.consider::<F>(group)
     }
 }

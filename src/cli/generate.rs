@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 
-use super::values::{self, BoundaryName};
+use super::values;
 use super::{Exit, Messages};
+use crate::life::Soups;
 use crate::life::formats::{Contest, Layout, write_boards};
-use crate::life::{Boundary, Soups};
 use crate::nonogram::formats::PuzzleLayout;
 use crate::nonogram::{Puzzle, generate};
 use crate::output::Destination;
@@ -56,8 +56,8 @@ struct LifeFlags {
     #[arg(long, value_name = "N", value_parser = values::delta)]
     delta: Option<u32>,
     /// A torus is written in Kaggle's layout of 2020, and a dead boundary in that of 2013
-    #[arg(long, value_name = "B", default_value = "torus")]
-    boundary: BoundaryName,
+    #[arg(long, value_name = "B", default_value = "torus", value_parser = ["torus", "dead"])]
+    boundary: String,
 }
 
 #[derive(Args)]
@@ -99,8 +99,8 @@ pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
 }
 
 fn write_life(out: &mut Destination, flags: &LifeFlags, count: usize, seed: u64) -> Result<()> {
-    let (side, boundary) = (usize::from(flags.size), Boundary::from(flags.boundary));
-    let contest = if boundary == Boundary::Torus { Contest::Of2020 } else { Contest::Of2013 };
+    let contest = if flags.boundary == "torus" { Contest::Of2020 } else { Contest::Of2013 };
+    let (side, boundary) = (usize::from(flags.size), contest.boundary());
     let soups = Soups::new(seed).with_size(side, side).with_boundary(boundary);
     let soups = flags.delta.into_iter().fold(soups, Soups::with_delta);
     let mut made = 0;

@@ -72,7 +72,7 @@ impl Group {
     pub(super) fn sample(family: &'static dyn AnyFamily, overrides: &Overrides) -> Self {
         let lines =
             Lines::new(format!("sample-{}", family.name()).into(), Cursor::new(family.sample()));
-        let overrides = Overrides { format: None, boxes: None, ..*overrides };
+        let overrides = Overrides { format: None, boxes: None, ..overrides.clone() };
         Self { family, is_sample: true, documents: vec![Document::Open(family, lines)], overrides }
     }
 

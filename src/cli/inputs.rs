@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
+use crossbeam::channel::bounded;
 
 use super::Messages;
 use super::families::{AnyFamily, FAMILIES};
@@ -11,7 +12,10 @@ use super::groups::{Document, Group};
 use super::values::{self, BoundaryName};
 use crate::family::{Evidence, Overrides};
 use crate::input::{Lines, Source, stdin_is_redirected};
+use crate::life::Boundary;
+use crate::life::formats::{Settings, Terms};
 use crate::output::printable;
+use crate::race::Stop;
 use crate::sudoku::Shape;
 
 #[derive(clap::Args)]
@@ -32,6 +36,18 @@ pub(super) struct InputFlags {
     /// Life: the boundary, in place of the file's
     #[arg(long, value_name = "B")]
     boundary: Option<BoundaryName>,
+    /// Life, on the infinite plane: how far beyond the box the start may reach [default: no limit]
+    #[arg(long, value_name = "M", value_parser = values::margin)]
+    margin: Option<u32>,
+
+    /// Life: the rule, such as B36/S23, in place of the file's
+    #[arg(long, value_parser = values::rule)]
+    rule: Option<Terms>,
+
+    /// Life: in a multi-state pattern, state 0 is unspecified. The boundary defaults to free
+    #[arg(long)]
+    dont_care: bool,
+
     /// Sudoku: the size of a box, such as 3x2 [default: by the grid's rules, or wider than tall]
     #[arg(long = "box", value_name = "ROWSxCOLUMNS", value_parser = values::boxes)]
     boxes: Option<Shape>,
@@ -80,9 +96,22 @@ impl Inputs {
                 .map_or_else(|cause| cause.to_string(), |_| "the folder holds no files".into());
             bail!("{}: {cause}", path.display());
         }
-        let (format, boundary) = (flags.input_format.clone(), flags.boundary.map(Into::into));
-        let overrides = Overrides { format, delta: flags.delta, boundary, boxes: flags.boxes };
+        let &InputFlags { delta, margin, dont_care, boxes, .. } = flags;
+        // A margin means the infinite plane, whatever the file says.
+        let boundary = flags.boundary.map(Into::into).or(margin.map(|_| Boundary::Infinite));
+        if margin.is_some() && boundary != Some(Boundary::Infinite) {
+            bail!("--margin needs --boundary infinite");
+        }
+        let life = Settings { delta, boundary, margin, rule: flags.rule.clone(), dont_care };
+        let overrides = Overrides { format: flags.input_format.clone(), life, boxes };
         Ok(Self { sources, named_family: flags.family()?, overrides, messages: messages.clone() })
+    }
+
+    /// [`Inputs::groups`], or `None` if the stop came while a pipe was silent.
+    pub(super) fn groups_before(self, stop: &Stop) -> Option<Vec<Group>> {
+        let (sender, receiver) = bounded(1);
+        std::thread::spawn(move || sender.send(self.groups()));
+        stop.receive(&receiver)
     }
 
     /// Looks at the first lines of every source, so a silent pipe keeps it waiting.

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use console::style;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::Exit;
 use crate::output::printable;
+use crate::race::{Incident, IncidentKind};
 
 const REDRAWS_A_SECOND: u8 = 10;
 
@@ -33,6 +35,15 @@ impl Messages {
     pub(super) fn warning(&self, text: &str) {
         let heading = style("warning:").for_stderr().yellow().bold();
         self.print(&format!("{heading} {}", printable(text)));
+    }
+
+    /// Returns what it means for the exit code.
+    pub(super) fn incident(&self, incident: &Incident) -> Exit {
+        match incident.kind {
+            IncidentKind::Abstained => self.note(&format!("{incident}.")),
+            _ => self.warning(&incident.to_string()),
+        }
+        if incident.kind.is_bug() { Exit::InternalFault } else { Exit::Done }
     }
 
     /// Left out under `--quiet`. Users' text in it must be printable already.

@@ -36,7 +36,9 @@ pub(super) fn listings<F: Family>() -> Vec<Listing> {
         let (name, complete) = (profile.name, profile.complete);
         Listing { name, problem: F::NAME, complete, available: reason.is_none(), reason }
     };
-    F::methods(splr_command()).into_iter().map(listing).collect()
+    let mut listings: Vec<Listing> = F::methods(splr_command()).into_iter().map(listing).collect();
+    listings.dedup_by_key(|listing| listing.name);
+    listings
 }
 
 fn all_listings() -> Vec<Listing> {

@@ -1,12 +1,15 @@
 //! The command line: flags in, one library call, output out.
 
+mod encode;
 mod exit;
 mod families;
 mod generate;
 mod groups;
 mod inputs;
+mod limits;
 mod messages;
 mod methods;
+mod prove;
 mod relay;
 mod results;
 mod session;
@@ -33,6 +36,8 @@ Examples:
   portfolio generate life --count 100 --seed 1 > boards.csv
   portfolio solve boards.csv --time-limit 10 -o submission.csv
   portfolio verify boards.csv --answers submission.csv
+  portfolio prove eden.rle --boundary free --minimize -o proofs
+  portfolio verify eden.rle --boundary free --certificate proofs
   portfolio generate nonogram --size 30x20 --seed 1 -o puzzle.non
   portfolio solve puzzle.non --unique -o picture.svg
   portfolio generate sudoku --count 1000 --seed 1 | portfolio solve --unique";
@@ -56,10 +61,14 @@ struct Cli {
 enum Command {
     /// Race methods on every instance and keep the best verified answer of each
     Solve(solve::Flags),
-    /// Re-check answers and print the score
+    /// Prove instances unsolvable, and write certificates
+    Prove(prove::Flags),
+    /// Re-check answers and print the score, or re-check certificates
     Verify(verify::Flags),
     /// Make instances
     Generate(generate::Flags),
+    /// Write an instance's formula, for any other solver
+    Encode(encode::Flags),
     /// List the methods, and say whether each is available
     Methods(methods::Flags),
     #[command(name = SPLR_SUBCOMMAND, hide = true)]
@@ -73,6 +82,8 @@ pub fn main() -> ! {
     let messages = Messages::new(quiet, verbose);
     let run = std::panic::AssertUnwindSafe(|| match command {
         Command::Solve(flags) => solve::run(&flags, began, &messages),
+        Command::Prove(flags) => prove::run(&flags, began, &messages),
+        Command::Encode(flags) => encode::run(&flags, &messages),
         Command::Verify(flags) => verify::run(&flags, &messages),
         Command::Generate(flags) => generate::run(&flags, &messages),
         Command::Methods(flags) => methods::run(&flags),

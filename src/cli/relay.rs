@@ -104,9 +104,6 @@ impl<F: Family> Observer<F, F::Tag> for Relay<'_, '_, F> {
     }
 
     fn incident(&mut self, incident: Incident) {
-        self.session.messages.warning(&incident.to_string());
-        if incident.kind.is_bug() {
-            self.session.exit.raise_to(Exit::InternalFault);
-        }
+        self.session.exit.raise_to(self.session.messages.incident(&incident));
     }
 }

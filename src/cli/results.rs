@@ -55,6 +55,11 @@ pub(super) struct Output {
 }
 
 impl Output {
+    /// Standard output, for a command that lays its results out itself.
+    pub(super) fn stdout() -> Self {
+        Self { format: None, is_stdout: true, has_content: true, out: Ok(Destination::stdout()) }
+    }
+
     /// Opens every output that the flags ask for.
     pub(super) fn open_all(flags: &OutputFlags, sources: &[Source]) -> Result<Vec<Self>> {
         let new =
@@ -69,10 +74,7 @@ impl Output {
                 format.is_some() || flags.output.is_some() || !io::stdout().is_terminal();
             return Ok(Vec::from_iter(is_wanted.then(|| new(Destination::stdout(), format, true))));
         };
-        let named = sources.iter().filter(|source| !source.is_incidental);
-        if named.filter_map(Source::file).any(|input| is_same_file(input, path)) {
-            bail!("{} is an input, and would be lost if the answers went there", path.display());
-        }
+        refuse_to_replace(path, sources)?;
         let format = flags.file_format(path)?;
         let records = json.map(|_| new(Destination::stdout(), json, true));
         Ok(std::iter::once(new(Destination::create(path)?, format, false)).chain(records).collect())
@@ -120,6 +122,14 @@ impl Output {
 fn extensions(formats: &[Format]) -> String {
     let names = formats.iter().filter_map(Format::to_possible_value);
     names.map(|name| format!(".{}", name.get_name())).collect::<Vec<String>>().join(", ")
+}
+
+pub(super) fn refuse_to_replace(output: &Path, sources: &[Source]) -> Result<()> {
+    let named = sources.iter().filter(|source| !source.is_incidental);
+    if named.filter_map(Source::file).any(|input| is_same_file(input, output)) {
+        bail!("{} is an input, and would be lost if the answers went there", output.display());
+    }
+    Ok(())
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

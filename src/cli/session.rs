@@ -3,20 +3,20 @@
 use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use console::Term;
-use crossbeam::channel::bounded;
 
 use super::groups::Group;
 use super::inputs::Inputs;
+use super::limits::{share_of_time, whole_stop};
 use super::relay::{HOW_TO_STOP, Relay};
 use super::results::Output;
 use super::summary::Summary;
 use super::{Exit, Messages, is_closed_pipe, methods};
 use crate::family::Family;
-use crate::race::{Options, Race, Stop};
+use crate::race::{Options, Race};
 
 pub(super) struct Session<'a> {
     /// The methods that were asked for.
@@ -62,20 +62,11 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn run(mut self, inputs: Inputs) -> Result<Exit> {
-        match self.await_groups(inputs) {
+        match inputs.groups_before(&whole_stop(&self.options, self.began)) {
             Some(groups) => self.race_all(groups)?,
             None => self.read_everything = false,
         }
         Ok(self.conclude())
-    }
-
-    /// `None` if a limit or a signal came while a pipe was silent.
-    fn await_groups(&self, inputs: Inputs) -> Option<Vec<Group>> {
-        let deadline = self.options.time_limit.and_then(|limit| self.began.checked_add(limit));
-        let stop = Stop::default().or_when(&self.options.interrupt).or_at(deadline);
-        let (sender, receiver) = bounded(1);
-        std::thread::spawn(move || sender.send(inputs.groups()));
-        stop.receive(&receiver)
     }
 
     fn race_all(&mut self, mut groups: Vec<Group>) -> Result<()> {
@@ -105,15 +96,12 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Each race gets an equal part of the time that is left.
     pub(super) fn race<F: Family>(&mut self, group: Group) -> Result<()> {
         let began = Instant::now();
-        let part = |limit: Duration| limit.saturating_sub(self.began.elapsed()) / self.races_left;
-        let options =
-            Options { time_limit: self.options.time_limit.map(part), ..self.options.clone() };
-
+        let options = share_of_time(&self.options, self.began, self.races_left);
         let methods = methods::select::<F>(self.names);
-        let names: Vec<&str> = methods.iter().map(|method| method.profile().name).collect();
+        let mut names: Vec<&str> = methods.iter().map(|method| method.profile().name).collect();
+        names.dedup();
         self.messages
             .detail(|| format!("{}: methods {}; seed {}", F::NAME, names.join(", "), options.seed));
         let fallback = F::fallback().filter(|fallback| !names.contains(&fallback.profile().name));

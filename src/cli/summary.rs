@@ -83,8 +83,8 @@ impl<F: Family> Summary<F> {
             Status::Solved if self.counts_solutions => format!("at least {solutions}"),
             status => status_name(status).into(),
         };
-        let remark = outcome.message.clone().or_else(|| F::remark(instance, outcome));
-        let remark = remark.map(|remark| format!("; {remark}")).unwrap_or_default();
+        let remarks = outcome.message.clone().into_iter().chain(F::remark(instance, outcome));
+        let remark: String = remarks.map(|remark| format!("; {remark}")).collect();
         let credit = outcome
             .method
             .map(|method| format!(" ({method}, {:.3} s)", outcome.time.as_secs_f64()));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
+use crate::life::formats::Terms;
 use crate::life::{Board, Boundary, Instance};
 use crate::nonogram::LONGEST_SIDE;
 use crate::sudoku::{Shape, generate};
@@ -17,6 +18,10 @@ pub(super) enum BoundaryName {
     Torus,
     /// Cells beyond the edge are always dead
     Dead,
+    /// Only the box is specified, and the start is delta cells larger on each side
+    Free,
+    /// The pattern alone on the infinite plane
+    Infinite,
 }
 
 impl From<BoundaryName> for Boundary {
@@ -24,6 +29,8 @@ impl From<BoundaryName> for Boundary {
         match name {
             BoundaryName::Torus => Self::Torus,
             BoundaryName::Dead => Self::Dead,
+            BoundaryName::Free => Self::Free,
+            BoundaryName::Infinite => Self::Infinite,
         }
     }
 }
@@ -53,6 +60,20 @@ pub(super) fn delta(text: &str) -> Result<u32, String> {
     let delta = text.parse().map_err(|_| "expected a whole number of steps")?;
     let trial = Instance::new(Board::blank(1, 1), delta, Boundary::Dead);
     trial.map(|_| delta).map_err(|cause| cause.to_string())
+}
+
+pub(super) fn margin(text: &str) -> Result<u32, String> {
+    let margin = text.parse().map_err(|_| "expected a whole number of cells")?;
+    let trial = Instance::new(Board::blank(1, 1), 1, Boundary::Infinite);
+    trial
+        .and_then(|trial| trial.with_margin(margin))
+        .map(|_| margin)
+        .map_err(|cause| cause.to_string())
+}
+
+pub(super) fn rule(text: &str) -> Result<Terms, String> {
+    let terms = Terms::read(text);
+    terms.rule.clone().and(terms.boundary.clone()).map(|_| terms)
 }
 
 /// `N` or `WIDTHxHEIGHT`.

@@ -1,9 +1,10 @@
 //! `portfolio verify`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use serde_json::json;
 
 use super::families::FAMILIES;
 use super::groups::Group;
@@ -11,8 +12,9 @@ use super::inputs::{InputFlags, Inputs};
 use super::{Exit, Messages, is_closed_pipe};
 use crate::claim::{Claim, Claims};
 use crate::family::{Family, Score};
-use crate::input::Source;
-use crate::output::Destination;
+use crate::input::{Label, Source};
+use crate::output::{Destination, printable};
+use crate::proof::{Certificates, Refusal};
 use crate::race::Status;
 use crate::render::counted;
 
@@ -20,9 +22,14 @@ use crate::render::counted;
 #[command(mut_arg("paths", |paths| paths.required(true)))]
 pub(super) struct Flags {
     /// Records, or any text layout that solve writes; - is standard input
-    #[arg(long, value_name = "FILE")]
-    answers: PathBuf,
-    /// Print the score as a JSON object, one for each puzzle
+    #[arg(long, value_name = "FILE", required_unless_present = "certificate")]
+    answers: Option<PathBuf>,
+
+    /// What prove wrote: its folder, or that of one certificate
+    #[arg(long, value_name = "DIR", conflicts_with = "answers")]
+    certificate: Option<PathBuf>,
+
+    /// Print JSON objects: the score of each puzzle, or each certificate's result
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -30,12 +37,27 @@ pub(super) struct Flags {
 }
 
 pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
-    let (inputs, answers) = (Inputs::new(&flags.input, messages)?, Source::new(&flags.answers));
-    let stdin_is_shared =
-        answers.file().is_none() && inputs.sources.iter().any(|s| s.file().is_none());
-    ensure!(!stdin_is_shared, "the instances and the answers cannot both come from standard input");
-    let claims = Claims::new(read_claims(&answers)?);
-    let mut audit = Audit { flags, messages, claims, report: String::new(), exit: Exit::Done };
+    let inputs = Inputs::new(&flags.input, messages)?;
+    let mut audit = Audit {
+        flags,
+        messages,
+        claims: Claims::new(Vec::new()),
+        certificates: None,
+        report: String::new(),
+        exit: Exit::Done,
+    };
+    if let Some(answers) = flags.answers.as_ref().map(Source::new) {
+        let stdin_is_shared =
+            answers.file().is_none() && inputs.sources.iter().any(|s| s.file().is_none());
+        ensure!(
+            !stdin_is_shared,
+            "the instances and the answers cannot both come from standard input"
+        );
+        audit.claims = Claims::new(read_claims(&answers)?);
+    }
+    if let Some(folder) = &flags.certificate {
+        audit.open_certificates(folder)?;
+    }
     for group in inputs.groups() {
         group.family.verify(group, &mut audit);
     }
@@ -80,13 +102,57 @@ pub(super) struct Audit<'a> {
     flags: &'a Flags,
     messages: &'a Messages,
     claims: Claims,
+    certificates: Option<Certificates>,
     report: String,
     exit: Exit,
 }
 
 impl Audit<'_> {
-    /// Adds the group's score to the report. It covers the answers that passed.
+    fn open_certificates(&mut self, folder: &Path) -> Result<()> {
+        let certificates = match Certificates::open(folder) {
+            Err(cause) => bail!("{}: {cause}", folder.display()),
+            Ok(certificates) => self.certificates.insert(certificates),
+        };
+        for refusal in &certificates.unreadable {
+            self.messages.error(&refusal.to_string());
+            self.exit.raise_to(match refusal {
+                Refusal::Wrong(_) => Exit::FalseClaim,
+                Refusal::TooNew(_) => Exit::BadInput,
+            });
+        }
+        Ok(())
+    }
+
     pub(super) fn check<F: Family>(&mut self, group: Group) {
+        let Some(certificates) = &self.certificates else { return self.check_answers::<F>(group) };
+        for (tag, instance) in group.entries::<F>() {
+            let Ok(instance) = instance.inspect_err(|message| self.messages.error(message)) else {
+                self.exit.raise_to(Exit::BadInput);
+                continue;
+            };
+            let (label, noun) = (tag.as_ref(), F::NOUN);
+            let (Label { id, source, .. }, checked) =
+                (label, certificates.check::<F>(label, &instance));
+            if let Err(cause) = &checked {
+                self.messages.error(&label.blame(format!("{noun} {id}: {cause}")));
+                self.exit.raise_to(Exit::FalseClaim);
+            }
+            let line = match (&checked, self.flags.json) {
+                (Ok(message) | Err(message), true) => {
+                    let verified = checked.is_ok();
+                    json!({ "id": id.as_str(), "source": &**source, "verified": verified, "message": message }).to_string()
+                }
+                (Ok(claim), false) => {
+                    format!("{source}, {noun} {id}: verified unsolvable: {claim}")
+                }
+                (Err(_), false) => continue,
+            };
+            self.report += &format!("{}\n", printable(&line));
+        }
+    }
+
+    /// Adds the group's score to the report. It covers the answers that passed.
+    fn check_answers<F: Family>(&mut self, group: Group) {
         let (mut score, mut failed, mut verdicts) = (F::Score::default(), 0, 0);
         for (tag, instance) in group.entries::<F>() {
             let (label, noun) = (tag.as_ref(), F::NOUN);
@@ -102,7 +168,7 @@ impl Audit<'_> {
                     .map_err(|why| claim.label.blame(format!("{noun} {id}: {why}"))),
                 None => Err(label.blame(format!(
                     "{noun} {id} has no answer in {}",
-                    self.flags.answers.display()
+                    self.flags.answers.as_deref().unwrap_or(Path::new("-")).display()
                 ))),
             };
             match checked.inspect_err(|message| self.messages.error(message)) {
@@ -115,7 +181,7 @@ impl Audit<'_> {
         }
         if verdicts > 0 {
             self.messages.note(&format!(
-                "Answers cannot show the {} of unsolvable.",
+                "Answers cannot show the {} of unsolvable: prove can.",
                 counted(verdicts, "verdict")
             ));
         }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Region;
+
 const WORD: usize = u64::BITS as usize;
 
 /// A rectangle of live and dead cells.
@@ -74,12 +76,31 @@ impl Board {
         (0..self.width).map(move |column| words[column / WORD] >> (column % WORD) & 1 == 1)
     }
 
-    /// The same cells from the top left corner on, cut off or padded with dead ones.
-    pub(crate) fn resized(&self, height: usize, width: usize) -> Self {
-        if self.size() == (height, width) {
+    /// The cells of a region, in which those beyond the edge are dead.
+    pub(crate) fn part(&self, region: Region) -> Self {
+        if region == Region::of(self) {
             return self.clone();
         }
-        Self::from_fn(height, width, |row, column| self.get(row, column))
+        let Region { top, left, height, width } = region;
+        Self::from_fn(height, width, |row, column| {
+            self.at(top + row as isize, left + column as isize)
+        })
+    }
+
+    /// [`Board::get`] for any cell of the plane.
+    #[inline]
+    pub(crate) fn at(&self, row: isize, column: isize) -> bool {
+        self.get(row as usize, column as usize)
+    }
+
+    /// The row and column of each live cell, row by row.
+    pub(crate) fn live_cells(&self) -> impl Iterator<Item = (usize, usize)> {
+        let stride = self.stride();
+        self.words.iter().enumerate().flat_map(move |(index, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            let bits = rests.take_while(|&rest| rest != 0).map(u64::trailing_zeros);
+            bits.map(move |bit| (index / stride, index % stride * WORD + bit as usize))
+        })
     }
 
     /// Applies a bitwise operation to the cells of this board and another of the same size.

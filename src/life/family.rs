@@ -1,23 +1,31 @@
 //! Life for the commands.
 
-use super::formats::{self, AnswerWriter, Boards, Contest, Layout, Tag};
-use super::methods::Trivial;
+use std::io;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::formats::{self, AnswerWriter, Contest, Layout, Tag};
+use super::methods::{Trivial, sat};
+use super::minimize::minimize;
+use super::picture::Picture;
 use super::score::ScoreByDelta;
-use super::{Board, Instance, Life, Soups, picture};
+use super::{Board, Instance, Life, Relaxation, Soups};
 use crate::Grid;
-use crate::claim::Claim;
+use crate::claim::{Claim, Terms};
 use crate::family::{Entries, Evidence, Family, Overrides};
 use crate::input::Lines;
-use crate::output::Format;
-use crate::race::{Cost, Method, Outcome};
+use crate::output::{Destination, Format};
+use crate::race::{Cost, Method, Outcome, Stop};
 use crate::render::counted;
-use crate::sat::SplrCommand;
+use crate::sat::{Scope, SplrCommand};
 
 impl Family for Life {
     const NAME: &'static str = "life";
     const NOUN: &'static str = "board";
-    const INPUT_FORMATS: &'static [&'static str] = &["kaggle-2020", "kaggle-2013"];
-    const OUTPUT_FORMATS: &'static [Format] = &[Format::Rle, Format::Jsonl, Format::Csv];
+    const INPUT_FORMATS: &'static [&'static str] = formats::NAMES;
+    const OUTPUT_FORMATS: &'static [Format] =
+        &[Format::Rle, Format::Jsonl, Format::Csv, Format::Cells, Format::Svg, Format::Png];
 
     type Tag = Tag;
     type Writer = AnswerWriter;
@@ -31,12 +39,16 @@ impl Family for Life {
         Some(Box::new(Trivial))
     }
 
-    fn recognises(line: &[u8], _: bool) -> Option<Evidence> {
-        formats::names_cells(line, "stop").then_some(Evidence::Proof)
+    fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
+        formats::recognises(line, is_first)
+    }
+
+    fn holds_answers(lines: &mut Lines) -> bool {
+        formats::holds_answers(lines)
     }
 
     fn read(lines: Lines, overrides: &Overrides) -> Entries<Self> {
-        Box::new(Boards::read(lines, overrides))
+        formats::read(lines, overrides.format.as_deref(), &overrides.life)
     }
 
     /// Contest boards of every delta, sparse enough that a run with no time limit ends by itself.
@@ -57,18 +69,25 @@ impl Family for Life {
 
     /// A submission has one header, so its boards must all have the first one's layout.
     fn screen(entries: Entries<Self>, output: Format) -> Entries<Self> {
+        if output != Format::Csv {
+            return entries;
+        }
         let mut first = None;
         Box::new(entries.map(move |(tag, instance)| {
-            let layout = tag.layout.filter(|_| output == Format::Csv && instance.is_ok());
-            match layout.map(|layout| (layout, *first.get_or_insert(layout))) {
-                Some((layout, first)) if layout != first => {
-                    let message = tag.label.blame(format!(
-                        "the board is {layout}, and the submission {first}: write .jsonl"
-                    ));
-                    (tag, Err(message))
-                }
-                _ => (tag, instance),
-            }
+            let instance = instance.and_then(|instance| {
+                let cause = match tag.layout.filter(|_| !instance.is_on_the_plane()) {
+                    Some(layout) if layout == *first.get_or_insert(layout) => return Ok(instance),
+                    Some(layout) => {
+                        format!(
+                            "the board is {layout}, and the submission {}",
+                            first.unwrap_or(layout)
+                        )
+                    }
+                    None => "a submission is for Kaggle's boards and boundaries".into(),
+                };
+                Err(tag.label.blame(format!("{cause}: write .jsonl")))
+            });
+            (tag, instance)
         }))
     }
 
@@ -95,13 +114,54 @@ impl Family for Life {
         }))
     }
 
-    fn check_terms(instance: &Instance, claim: &Claim) -> Result<(), String> {
-        match claim.terms.delta.filter(|&delta| delta != instance.delta()) {
-            Some(delta) => {
-                Err(format!("it is for delta {delta}, and the board's is {}", instance.delta()))
-            }
-            None => Ok(()),
+    fn check_terms(instance: &Instance, start: &Board, terms: &Terms) -> Result<(), String> {
+        fn compare<T: PartialEq + ToString>(
+            name: &str,
+            said: Option<T>,
+            own: T,
+        ) -> Result<(), String> {
+            let Some(said) = said.filter(|said| *said != own) else { return Ok(()) };
+            Err(format!(
+                "it is for {name} {}, and the board's is {}",
+                said.to_string(),
+                own.to_string()
+            ))
         }
+        compare("delta", terms.delta, instance.delta())?;
+        compare("boundary", terms.boundary.clone(), instance.boundary().to_string())?;
+        compare("rule", terms.rule.as_ref().and_then(|rule| rule.parse().ok()), instance.rule())?;
+        compare("origin", terms.origin.map(Value::from), instance.origin(start).into())
+    }
+
+    fn content(instance: &Instance) -> Value {
+        let symbol =
+            |row: usize, column: usize| match instance.required(row as isize, column as isize) {
+                Some(true) => 'O',
+                Some(false) => '.',
+                None => '?',
+            };
+        let (height, width) = instance.target().size();
+        let row = |row| String::from_iter((0..width).map(|column| symbol(row, column)));
+        json!({
+            "target": Vec::from_iter((0..height).map(row)),
+            "delta": instance.delta(),
+            "boundary": instance.boundary(),
+            "margin": instance.margin(),
+            "rule": instance.rule().to_string(),
+        })
+    }
+
+    fn write_core(
+        instance: &Instance,
+        refuted: Scope<Relaxation>,
+        folder: &Path,
+        seed: u64,
+        stop: &Stop,
+    ) -> io::Result<Option<(String, bool)>> {
+        let mut out = Destination::create(&folder.join("core.rle"))?;
+        let core = minimize(instance, sat::relaxation(instance, refuted), seed, stop);
+        let words = formats::write_core(&mut out, instance, &core)?;
+        out.commit().map(|()| Some((format!("core.rle is {words}"), core.is_minimal)))
     }
 
     fn caption(instance: &Instance) -> String {
@@ -121,6 +181,6 @@ impl Family for Life {
     }
 
     fn picture(instance: &Instance, outcome: &Outcome<Board>, columns: usize) -> Option<String> {
-        picture::beside_target(instance, outcome.best.as_ref()?.answer(), columns)
+        Picture::new(instance, outcome.best.as_ref()?.answer())?.on_terminal(columns)
     }
 }

@@ -42,14 +42,17 @@ impl Soups {
         Self { delta: Some(delta), ..self }
     }
 
-    /// Another boundary.
+    /// Another boundary. On the plane a soup spreads, and its board is larger by a cell on each
+    /// side for each step.
     #[must_use]
     pub fn with_boundary(self, boundary: Boundary) -> Self {
         Self { boundary, ..self }
     }
 
     fn run(&self, board: &Board, steps: u32) -> Option<Board> {
-        Instance::new(board.clone(), steps, self.boundary).ok()?.run(board).ok()
+        let on_the_plane = matches!(self.boundary, Boundary::Free | Boundary::Infinite);
+        let boundary = if on_the_plane { Boundary::Infinite } else { self.boundary };
+        Instance::new(board.clone(), steps, boundary).ok()?.run(board).ok()
     }
 }
 

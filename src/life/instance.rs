@@ -1,13 +1,16 @@
 //! One reverse-Life puzzle: a rule, a region for each generation, and a target with its mask.
 
-use serde::Serialize;
+use std::fmt;
 
-use super::{Board, Rule};
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Region, Rule};
 
 const MOST_STEPS: u32 = 1000;
+pub(super) const WIDEST_MARGIN: u32 = 1000;
 
 /// What lies beyond a board's edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Boundary {
@@ -15,6 +18,16 @@ pub enum Boundary {
     Torus,
     /// The cells beyond are always dead.
     Dead,
+    /// Only the box is specified. A start is delta cells larger on each side.
+    Free,
+    /// The pattern is alone on the infinite plane. A start is larger by its margin on each side.
+    Infinite,
+}
+
+impl fmt::Display for Boundary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 /// Why an [`Instance`] cannot be made.
@@ -30,15 +43,15 @@ pub enum InvalidInstance {
     /// The mask is not the target's size.
     #[error("the mask is not the size of the target")]
     MaskSize,
-}
-
-/// The cells of one generation that may be alive, placed relative to the target's first cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Region {
-    pub(crate) top: isize,
-    pub(crate) left: isize,
-    pub(crate) height: usize,
-    pub(crate) width: usize,
+    /// The margin is too wide.
+    #[error("the margin is {0}, and must be at most {WIDEST_MARGIN}")]
+    Margin(u32),
+    /// A margin was given with another boundary than [`Boundary::Infinite`].
+    #[error("a margin needs the infinite boundary, and this one is {0}")]
+    MarginOn(Boundary),
+    /// The rule has B0, and the boundary is [`Boundary::Infinite`].
+    #[error("{0} has B0, so it would fill the infinite plane: choose another boundary")]
+    FillsThePlane(Rule),
 }
 
 /// A board to run backwards.
@@ -48,6 +61,7 @@ pub struct Instance {
     mask: Option<Board>,
     delta: u32,
     boundary: Boundary,
+    margin: Option<u32>,
     rule: Rule,
 }
 
@@ -63,10 +77,10 @@ impl Instance {
         if target.area() == 0 {
             return Err(InvalidInstance::NoCells);
         }
-        Ok(Self { target, mask: None, delta, boundary, rule: Rule::CONWAY })
+        Ok(Self { target, mask: None, delta, boundary, margin: None, rule: Rule::CONWAY })
     }
 
-    /// Only the target's cells that are alive in `mask` must come out right.
+    /// Of the cells in the box, only those that are alive in `mask` must come out right.
     ///
     /// # Errors
     /// If the mask is not the target's size.
@@ -74,7 +88,30 @@ impl Instance {
         if mask.size() != self.target.size() {
             return Err(InvalidInstance::MaskSize);
         }
-        Ok(Self { mask: Some(mask), ..self })
+        Ok(Self { mask: Some(mask).filter(|mask| mask.population() < mask.area()), ..self })
+    }
+
+    /// The same puzzle under another rule.
+    ///
+    /// # Errors
+    /// If the rule has B0 and the boundary is infinite.
+    pub fn with_rule(self, rule: Rule) -> Result<Self, InvalidInstance> {
+        if self.boundary == Boundary::Infinite && rule.lives(false, 0) {
+            return Err(InvalidInstance::FillsThePlane(rule));
+        }
+        Ok(Self { rule, ..self })
+    }
+
+    /// Keeps the start within so many cells of the box. Without this it may lie anywhere.
+    ///
+    /// # Errors
+    /// If the boundary is not infinite, or the margin is over 1,000.
+    pub fn with_margin(self, margin: u32) -> Result<Self, InvalidInstance> {
+        match self.boundary {
+            _ if margin > WIDEST_MARGIN => Err(InvalidInstance::Margin(margin)),
+            Boundary::Infinite => Ok(Self { margin: Some(margin), ..self }),
+            other => Err(InvalidInstance::MarginOn(other)),
+        }
     }
 
     /// The board to be reached.
@@ -92,29 +129,79 @@ impl Instance {
         self.boundary
     }
 
+    /// What [`Instance::with_margin`] set.
+    pub fn margin(&self) -> Option<u32> {
+        self.margin
+    }
+
     /// The rule.
     pub fn rule(&self) -> Rule {
         self.rule
+    }
+
+    /// How many cells larger than the target a start is, on each side.
+    pub fn overhang(&self, start: &Board) -> u32 {
+        (start.height().saturating_sub(self.target.height()) / 2) as u32
+    }
+
+    /// The row and column of a start's first cell, counted from the target's.
+    pub(crate) fn origin(&self, start: &Board) -> [i64; 2] {
+        [-i64::from(self.overhang(start)); 2]
+    }
+
+    /// Whether a start may reach beyond the box.
+    pub(crate) fn is_on_the_plane(&self) -> bool {
+        matches!(self.boundary, Boundary::Free | Boundary::Infinite)
     }
 
     pub(crate) fn wraps(&self) -> bool {
         self.boundary == Boundary::Torus
     }
 
+    /// Whether a start may be of any size, so that no one search covers them all.
+    pub(crate) fn is_unbounded(&self) -> bool {
+        self.boundary == Boundary::Infinite && self.margin.is_none()
+    }
+
     pub(crate) fn mask(&self) -> Option<&Board> {
         self.mask.as_ref()
     }
 
-    /// The region of each generation, from the start's to the target's.
-    pub(crate) fn regions(&self) -> impl Iterator<Item = Region> + use<> {
-        let (height, width) = self.target.size();
-        std::iter::repeat_n(Region { top: 0, left: 0, height, width }, self.delta as usize + 1)
+    /// The target's box.
+    pub(crate) fn frame(&self) -> Region {
+        Region::of(&self.target)
     }
 
-    /// The state that a cell of the target must have, if it matters.
+    /// The cells that may be alive after so many steps. `margin` counts only where the instance is
+    /// unbounded.
+    pub(crate) fn region(&self, step: u32, margin: u32) -> Region {
+        self.frame().grown(match self.boundary {
+            Boundary::Torus | Boundary::Dead => 0,
+            Boundary::Free => self.delta - step,
+            Boundary::Infinite => self.margin.unwrap_or(margin) + step,
+        })
+    }
+
+    /// The state that a cell must come to, if it matters.
     #[inline]
-    pub(crate) fn required(&self, row: usize, column: usize) -> Option<bool> {
-        let matters = self.mask.as_ref().is_none_or(|mask| mask.get(row, column));
-        matters.then(|| self.target.get(row, column))
+    pub(crate) fn required(&self, row: isize, column: isize) -> Option<bool> {
+        if !self.frame().contains(row, column) {
+            return (self.boundary == Boundary::Infinite).then_some(false);
+        }
+        let matters = self.mask.as_ref().is_none_or(|mask| mask.at(row, column));
+        matters.then(|| self.target.at(row, column))
+    }
+
+    /// Where the instance is unbounded, cuts a start down to the least margin that holds it. So one
+    /// pattern is one answer, whichever search found it.
+    pub(crate) fn trimmed(&self, start: Board) -> Board {
+        if !self.is_unbounded() {
+            return start;
+        }
+        let (overhang, (height, width)) = (self.overhang(&start), start.size());
+        let from_edge = |(y, x): (usize, usize)| y.min(x).min(height - 1 - y).min(width - 1 - x);
+        let spare = start.live_cells().map(from_edge).fold(overhang as usize, usize::min);
+        let frame = self.frame();
+        start.part(frame.grown(overhang - spare as u32).seen_from(frame.grown(overhang)))
     }
 }

@@ -4,20 +4,29 @@
 mod board;
 mod family;
 pub(crate) mod formats;
+mod formula;
 mod generate;
 mod instance;
 pub(crate) mod methods;
+mod minimize;
 mod picture;
+mod region;
+mod relaxation;
 mod rule;
 mod score;
+#[cfg(test)]
+mod tests;
+mod verdict;
 mod verify;
 
 pub use board::Board;
+pub(crate) use formula::Formula;
 pub use generate::Soups;
 pub use instance::{Boundary, Instance, InvalidInstance};
-pub use methods::anneal::Walk;
-pub use methods::methods;
-pub use rule::Rule;
+pub use methods::{Notes, methods};
+pub(crate) use region::Region;
+pub(crate) use relaxation::Relaxation;
+pub use rule::{Rule, UnsupportedRule};
 
 use crate::race::{Cost, Problem};
 
@@ -29,7 +38,7 @@ pub struct Life;
 impl Problem for Life {
     type Instance = Instance;
     type Answer = Board;
-    type Hint = Walk;
+    type Hint = Notes;
 
     /// A hard board may improve for as long as the run lasts, so none waits for another to finish.
     const WINDOW_BYTES: usize = usize::MAX;
@@ -40,6 +49,6 @@ impl Problem for Life {
 
     fn bytes(instance: &Instance) -> usize {
         const BOOKKEEPING: usize = 512;
-        BOOKKEEPING + instance.target().area()
+        BOOKKEEPING + instance.region(0, 0).area()
     }
 }

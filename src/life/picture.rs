@@ -1,53 +1,130 @@
-//! A start beside its target, on a terminal.
+//! A start beside its target, on a terminal and on squared paper.
 
 use console::{Alignment, pad_str, style};
 
 use super::{Board, Instance};
+use crate::Grid;
+use crate::render::{BLACK, Rgb, Sheet, Square, WHITE};
 
 const GAP: &str = "    ";
 
-/// Wrong cells differ in shape as well as colour. `None` if `columns` cannot hold one board.
-pub(super) fn beside_target(instance: &Instance, start: &Board, columns: usize) -> Option<String> {
-    let (target, wrong) = (instance.target(), instance.wrong_cells(start).ok()?);
-    let width = start.width().max(target.width());
-    let cell_width = if 2 * width <= columns { 2 } else { 1 };
-    let panel_width = (width * cell_width).max("target".len());
-    if panel_width > columns {
-        return None;
-    }
-    let left = panel("start", start, &Board::blank(0, 0), cell_width);
-    let right = panel("target", target, &wrong, cell_width);
-    let mut lines: Vec<String> = if 2 * panel_width + GAP.len() <= columns {
-        let pad = |line| pad_str(line, panel_width, Alignment::Left, None);
-        left.iter().zip(&right).map(|(left, right)| format!("{}{GAP}{right}", pad(left))).collect()
-    } else {
-        [left, vec![String::new()], right].concat()
-    };
-    if wrong.population() > 0 {
-        let [missing, extra] = [true, false].map(|alive| cell(alive, true, 1));
-        lines.push(format!(
-            "{missing} should be alive and is not; {extra} should be dead and is not"
-        ));
-    }
-    Some(lines.join("\n"))
+/// How a cell is drawn. Wrong cells differ in shape as well as colour.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Look {
+    Dead,
+    Alive,
+    Missing,
+    Extra,
+    Unspecified,
 }
 
-fn panel(title: &str, board: &Board, wrong: &Board, cell_width: usize) -> Vec<String> {
-    let line = |row: usize| -> String {
-        let cells = board.row(row).enumerate();
-        cells.map(|(column, alive)| cell(alive, wrong.get(row, column), cell_width)).collect()
-    };
-    std::iter::once(style(title).bold().to_string()).chain((0..board.height()).map(line)).collect()
+impl Look {
+    const ALL: [Self; 5] = [Self::Dead, Self::Alive, Self::Missing, Self::Extra, Self::Unspecified];
+
+    fn on_terminal(self, width: usize) -> String {
+        match self {
+            Self::Dead => style(format!("{:width$}", "·")).dim(),
+            Self::Alive => style("█".repeat(width)),
+            Self::Missing => style(format!("{:width$}", "o")).red().bold(),
+            Self::Extra => style(format!("{:width$}", "x")).yellow().bold(),
+            Self::Unspecified => style(" ".repeat(width)),
+        }
+        .to_string()
+    }
+
+    fn on_paper(self) -> (Rgb, &'static str) {
+        match self {
+            Self::Dead => (WHITE, ""),
+            Self::Alive => (BLACK, ""),
+            Self::Missing => ([200, 30, 30], "1"),
+            Self::Extra => ([250, 200, 60], "0"),
+            Self::Unspecified => ([222; 3], ""),
+        }
+    }
 }
 
-fn cell(alive: bool, is_wrong: bool, width: usize) -> String {
-    match (alive, is_wrong) {
-        (true, false) => style("█".repeat(width)),
-        (false, false) => style(format!("{:width$}", "·")).dim(),
-        (true, true) => style(format!("{:width$}", "o")).red().bold(),
-        (false, true) => style(format!("{:width$}", "x")).yellow().bold(),
+/// The start and the target, on one part of the plane. Each cell is a [`Look`].
+pub(super) struct Picture([Grid; 2]);
+
+impl Picture {
+    pub(super) fn new(instance: &Instance, start: &Board) -> Option<Self> {
+        let wrong = instance.wrong_cells(start).ok()?;
+        let [own, scored] = [start, &wrong].map(|b| instance.frame().grown(instance.overhang(b)));
+        let is_larger = wrong.population() > 0 && scored.height > own.height;
+        let shown = if is_larger { scored } else { own };
+        let panel = |look: &dyn Fn(isize, isize) -> Look| {
+            Grid::from_fn(shown.height, shown.width, |row, column| {
+                look(shown.top + row as isize, shown.left + column as isize) as u8
+            })
+        };
+        let plain = |alive: bool| if alive { Look::Alive } else { Look::Dead };
+        let target = |row, column| match instance.required(row, column) {
+            None => Look::Unspecified,
+            Some(alive) if !wrong.at(row - scored.top, column - scored.left) => plain(alive),
+            Some(true) => Look::Missing,
+            Some(false) => Look::Extra,
+        };
+        let start = |row: isize, column: isize| plain(start.at(row - own.top, column - own.left));
+        Some(Self([panel(&start), panel(&target)]))
     }
-    .to_string()
+
+    /// `None` if `columns` cannot hold one board.
+    pub(super) fn on_terminal(&self, columns: usize) -> Option<String> {
+        let [start, target] = &self.0;
+        let cell_width = if 2 * start.width() <= columns { 2 } else { 1 };
+        let panel_width = (start.width() * cell_width).max("target".len());
+        if panel_width > columns {
+            return None;
+        }
+        let (left, right) =
+            (panel("start", start, cell_width), panel("target", target, cell_width));
+        let mut lines: Vec<String> = if 2 * panel_width + GAP.len() <= columns {
+            let pad = |line| pad_str(line, panel_width, Alignment::Left, None);
+            left.iter()
+                .zip(&right)
+                .map(|(left, right)| format!("{}{GAP}{right}", pad(left)))
+                .collect()
+        } else {
+            [left, vec![String::new()], right].concat()
+        };
+        let faults = [Look::Missing, Look::Extra];
+        if faults.iter().any(|&fault| target.cells().contains(&(fault as u8))) {
+            let [missing, extra] = faults.map(|fault| fault.on_terminal(1));
+            lines.push(format!(
+                "{missing} should be alive and is not; {extra} should be dead and is not"
+            ));
+        }
+        Some(lines.join("\n"))
+    }
+}
+
+fn panel(title: &str, looks: &Grid, cell_width: usize) -> Vec<String> {
+    let cell = |&look: &u8| Look::ALL[usize::from(look)].on_terminal(cell_width);
+    let lines = looks.rows().map(|row| row.iter().map(cell).collect());
+    std::iter::once(style(title).bold().to_string()).chain(lines).collect()
+}
+
+/// The two stand side by side, a square apart. A wrong cell shows the state that it should have.
+impl Sheet for Picture {
+    fn size(&self) -> (usize, usize) {
+        (self.0[0].height(), 2 * self.0[0].width() + 1)
+    }
+
+    fn margins(&self) -> (usize, usize) {
+        (0, 0)
+    }
+
+    fn dark_line_spacing(&self) -> Option<(usize, usize)> {
+        None
+    }
+
+    fn square(&self, row: usize, column: usize) -> Option<Square> {
+        let width = self.0[0].width();
+        let (panel, column) = (column / (width + 1), column % (width + 1));
+        let look = self.0[panel].rows().nth(row)?.get(column)?;
+        let (fill, text) = Look::ALL[usize::from(*look)].on_paper();
+        Some(Square { fill, text: text.into(), symbol: ' ' })
+    }
 }
 
 #[cfg(test)]
@@ -59,7 +136,8 @@ mod tests {
         let block = Board::from_fn(2, 4, |_, column| column < 2);
         let target = Board::from_fn(2, 4, |row, column| column == 0 || (row, column) == (0, 3));
         let instance = Instance::new(target, 1, Boundary::Dead).unwrap();
-        beside_target(&instance, &block, columns)
+        Picture::new(&instance, &block)?
+            .on_terminal(columns)
             .map(|text| console::strip_ansi_codes(&text).into())
     }
 

@@ -2,44 +2,59 @@
 
 use std::ops::{BitAnd, BitXor};
 
-use super::instance::Region;
-use super::{Board, Instance, Rule};
+use super::instance::WIDEST_MARGIN;
+use super::{Board, Boundary, Instance, Region, Rule};
 
 impl Instance {
-    /// What `start` becomes after `delta` steps.
+    /// What `start` becomes after `delta` steps: the target's box or, on the infinite plane, a
+    /// board that is delta cells larger than `start` on each side.
     ///
     /// # Errors
     /// If `start` has the wrong size.
     pub fn run(&self, start: &Board) -> Result<Board, String> {
-        let mut regions = self.regions();
-        let first = regions.next().ok_or("the instance has no start")?;
-        if start.size() != (first.height, first.width) {
-            let ((height, width), needed) = (start.size(), (first.height, first.width));
-            return Err(format!(
-                "the answer has {height} rows and {width} columns, and needs {} and {}",
-                needed.0, needed.1
-            ));
-        }
+        let mut regions = self.regions_from(start)?;
         let mut cells = Vec::with_capacity(start.area());
         (0..start.height()).for_each(|row| cells.extend(start.row(row).map(u8::from)));
-        let start = Generation { region: first, cells };
-        let Generation { region, cells } =
-            regions.fold(start, |parent, region| parent.child(region, self.rule(), self.wraps()));
+        let start = Generation { region: regions.remove(0), cells };
+        let step = |parent: Generation, region| parent.child(region, self.rule(), self.wraps());
+        let Generation { region, cells } = regions.into_iter().fold(start, step);
         Ok(Board::from_fn(region.height, region.width, |row, column| {
             cells[row * region.width + column] == 1
         }))
     }
 
-    /// The cells that matter and that `start` gets wrong.
+    /// The cells that matter and that `start` gets wrong, on a board like [`Instance::run`]'s.
     ///
     /// # Errors
     /// If `start` has the wrong size.
     pub fn wrong_cells(&self, start: &Board) -> Result<Board, String> {
-        let differences = self.run(start)?.combined(self.target(), BitXor::bitxor);
-        Ok(self
-            .mask()
-            .into_iter()
-            .fold(differences, |wrong, mask| wrong.combined(mask, BitAnd::bitand)))
+        let result = self.run(start)?;
+        let region = self.frame().grown(self.overhang(&result));
+        let differences = result.combined(&self.target().part(region), BitXor::bitxor);
+        Ok(match self.mask() {
+            None => differences,
+            Some(_) => {
+                let matters = region.board(|row, column| self.required(row, column).is_some());
+                differences.combined(&matters, BitAnd::bitand)
+            }
+        })
+    }
+
+    /// The region of each generation, from the start's to the target's.
+    fn regions_from(&self, start: &Board) -> Result<Vec<Region>, String> {
+        let margin = self.overhang(start).min(self.margin().unwrap_or(WIDEST_MARGIN));
+        let region = |step: u32| match self.boundary() {
+            Boundary::Infinite => self.frame().grown(margin + step),
+            _ => self.region(step, 0),
+        };
+        let ((height, width), needed) = (start.size(), region(0).size());
+        if (height, width) != needed {
+            return Err(format!(
+                "the answer has {height} rows and {width} columns, and needs {} and {}",
+                needed.0, needed.1
+            ));
+        }
+        Ok((0..=self.delta()).map(region).collect())
     }
 }
 
@@ -99,7 +114,6 @@ impl Generation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::life::Boundary;
 
     fn board(picture: &str) -> Board {
         let rows: Vec<&[u8]> = picture.split(' ').map(str::as_bytes).collect();
@@ -133,6 +147,16 @@ mod tests {
         let masked = instance.clone().with_mask(board("O.O ...")).unwrap();
         assert_eq!(instance.wrong_cells(&board("... ...")), Ok(board("OO. O..")));
         assert_eq!(masked.wrong_cells(&board("... ...")), Ok(board("O.. ...")));
+    }
+
+    #[test]
+    fn the_plane_counts_cells_beyond_the_box_and_a_free_boundary_does_not() {
+        let on = |boundary| Instance::new(board("O O O"), 1, boundary).unwrap();
+        let (blinker, tee) = (board("... ... OOO ... ..."), board("... ... OOO .O. ..."));
+        let errors = |boundary, start| on(boundary).wrong_cells(start).unwrap().population();
+        assert_eq!([&blinker, &tee].map(|start| errors(Boundary::Free, start)), [0, 0]);
+        assert_eq!([&blinker, &tee].map(|start| errors(Boundary::Infinite, start)), [0, 4]);
+        assert!(on(Boundary::Infinite).with_margin(0).unwrap().run(&blinker).is_err());
     }
 
     #[test]

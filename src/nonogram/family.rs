@@ -3,7 +3,7 @@
 use super::formats::{self, AnswerWriter, PuzzleLayout};
 use super::picture::Picture;
 use super::puzzle::Logic;
-use super::{Nonogram, Puzzle, generate};
+use super::{Clue, Nonogram, Puzzle, generate};
 use crate::Grid;
 use crate::claim::Claim;
 use crate::family::{Entries, Evidence, Family, Fits, Overrides, where_two_differ};
@@ -61,6 +61,15 @@ impl Family for Nonogram {
 
     fn from_grid(grid: &Grid) -> Result<Grid, String> {
         Ok(grid.clone())
+    }
+
+    /// Each block is its length, 0 if it is blotted, and its colour.
+    fn content(puzzle: &Puzzle) -> serde_json::Value {
+        let clue =
+            |clue: &Clue| Vec::from_iter(clue.iter().map(|b| (b.length.unwrap_or(0), b.colour)));
+        let [rows, columns] =
+            [puzzle.rows(), puzzle.columns()].map(|clues| Vec::from_iter(clues.iter().map(clue)));
+        serde_json::json!({ "rows": rows, "columns": columns })
     }
 
     fn caption(puzzle: &Puzzle) -> String {

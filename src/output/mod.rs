@@ -16,10 +16,12 @@ pub(crate) enum Format {
     Csv,
     /// Life: run-length encoded patterns, as Golly reads them
     Rle,
+    /// Life: patterns with a line for each row
+    Cells,
     /// Nonograms: grids in the tournaments' layout. Sudoku: puzzle:count:solution
     Txt,
-    /// Nonograms and sudoku: a picture with the clues
+    /// A picture
     Svg,
-    /// Nonograms and sudoku: a picture with the clues
+    /// A picture
     Png,
 }

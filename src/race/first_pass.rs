@@ -115,7 +115,7 @@ impl<'a, P: Problem> Entrant<'a, P> {
     /// As [`Job::conclude`](super::Job::conclude).
     pub fn conclude(&mut self, total: u64) {
         if !self.discredited {
-            self.submit(self.referee.check_total(total));
+            self.submit(self.referee.check_verdict(Claim::Total(total)));
         }
     }
 

@@ -4,9 +4,11 @@ use std::any::Any;
 use std::fmt;
 
 /// What went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum IncidentKind {
+    /// It turned down an instance that another method took.
+    Abstained,
     /// It turned down an instance that no other method would take.
     Declined,
     /// It reported a failure, such as the death of its child process.
@@ -45,7 +47,7 @@ pub struct Incident {
 impl fmt::Display for Incident {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = match self.kind {
-            IncidentKind::Declined => "cannot take an instance",
+            IncidentKind::Abstained | IncidentKind::Declined => "cannot take an instance",
             IncidentKind::Failed => "failed",
             IncidentKind::Overdue => "is slow to stop",
             IncidentKind::Dropped => "is dropped",

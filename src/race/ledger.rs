@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Cost, Outcome, Status, Verified};
@@ -34,6 +35,8 @@ pub(super) enum Claim<A> {
     Fallback(Verified<A>),
     /// There are exactly this many solutions.
     Total(u64),
+    /// There is none, for this reason.
+    Refutation(Arc<str>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +59,8 @@ pub(super) struct Ledger<A> {
     /// Boxed, like `further`, to keep the usual instance small.
     fallback: Option<Box<(Verified<A>, Credit)>>,
     total: Option<(u64, Credit)>,
+    /// What the method that is credited with a total of 0 has to say.
+    reason: Option<Arc<str>>,
     further: Option<Box<Further<A>>>,
 }
 
@@ -70,7 +75,7 @@ struct Further<A> {
 
 impl<A: Hash> Ledger<A> {
     pub(super) fn new() -> Self {
-        Self { best: None, fallback: None, total: None, further: None }
+        Self { best: None, fallback: None, total: None, reason: None, further: None }
     }
 
     pub(super) fn best(&self) -> Option<&Verified<A>> {
@@ -95,6 +100,10 @@ impl<A: Hash> Ledger<A> {
                 self.fallback = held.map(Box::new);
             }
             Claim::Total(total) => self.record_total(total, credit, goal)?,
+            Claim::Refutation(reason) => {
+                self.reason.get_or_insert(reason);
+                self.record_total(0, credit, goal)?;
+            }
         }
         let in_hand = self.solutions().max(u64::from(is_exact(self.fallback.as_deref())));
         match self.total.take_if(|(total, _)| *total < in_hand) {
@@ -210,7 +219,7 @@ impl<A: Hash> Ledger<A> {
             solutions,
             exhausted: self.total.is_some(),
             others: self.further.map_or_else(Vec::new, |further| further.kept),
-            message: None,
+            message: self.reason.filter(|_| status == Status::Unsolvable).map(|r| r.to_string()),
         }
     }
 }

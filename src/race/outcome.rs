@@ -41,7 +41,7 @@ pub struct Outcome<A> {
     pub exhausted: bool,
     /// One solution besides `best`, or all of them if they were to be listed.
     pub others: Vec<Verified<A>>,
-    /// Why the instance is invalid, or plainly unsolvable.
+    /// Why the instance is invalid, or what makes it unsolvable.
     pub message: Option<String>,
 }
 

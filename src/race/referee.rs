@@ -71,12 +71,12 @@ impl<P: Problem> Referee<'_, P> {
         }
     }
 
-    pub(super) fn check_total(&self, total: u64) -> Option<Claim<P::Answer>> {
+    pub(super) fn check_verdict(&self, verdict: Claim<P::Answer>) -> Option<Claim<P::Answer>> {
         if !self.runner.profile.complete {
             self.fault(IncidentKind::Rejected, "only a complete method may give a verdict".into());
             return None;
         }
-        Some(Claim::Total(total))
+        Some(verdict)
     }
 
     pub(super) fn record(

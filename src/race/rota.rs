@@ -134,8 +134,7 @@ impl<P: Problem> Rota<P> {
         let prospects: Vec<(usize, Prospect)> = (0..self.profiles.len())
             .filter_map(|method| Some((method, self.prospect(seat, method)?)))
             .collect();
-        let loads = prospects.iter().map(|&(m, prospect)| (self.load(m, prospect), m, prospect));
-        let (_, method, prospect) = loads.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (method, prospect) = self.choose(&prospects)?;
         let profile = self.profiles[method];
 
         // A batch leaves enough instances for the other threads.
@@ -180,10 +179,25 @@ impl<P: Problem> Rota<P> {
         Some(Prospect { source: Source::Joining(other), ..running.prospect })
     }
 
-    fn load(&self, method: usize, prospect: Prospect) -> f64 {
-        let under_way: Duration = self.running(method).map(|(_, turn)| turn.prospect.length).sum();
-        let reserve = self.profiles[method].reserve * prospect.promise;
-        self.shares.load(method, under_way + prospect.length, reserve, self.totals.stake())
+    /// The method with the least time for its share. A second search of one instance repeats most
+    /// of the first, so it comes last unless the method's share would keep both threads busy.
+    fn choose(&self, prospects: &[(usize, Prospect)]) -> Option<(usize, Prospect)> {
+        let share = |method: usize, prospect: Prospect| {
+            let reserve = self.profiles[method].reserve * prospect.promise;
+            self.shares.share(method, reserve, self.totals.open(), self.totals.stake())
+        };
+        let all: f64 = prospects.iter().map(|&(method, prospect)| share(method, prospect)).sum();
+        let rank = |&(method, prospect): &(usize, Prospect)| {
+            let under_way = || self.running(method).map(|(_, turn)| turn.prospect.length);
+            let threads_earned = share(method, prospect) / all * self.threads as f64;
+            let is_repeat = self.profiles[method].pace == Pace::Resumable
+                && matches!(prospect.source, Source::Joining(_))
+                && threads_earned < under_way().count() as f64 + 0.75;
+            let time = self.shares.recent_time(method) + under_way().sum() + prospect.length;
+            (is_repeat, time.as_secs_f64() / share(method, prospect))
+        };
+        let order = |a: (bool, f64), b: (bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
+        prospects.iter().min_by(|a, b| order(rank(a), rank(b))).copied()
     }
 
     fn running(&self, method: usize) -> impl Iterator<Item = (usize, &Running<P>)> {

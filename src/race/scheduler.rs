@@ -1,7 +1,7 @@
 //! The one place where threads meet: it hands out turns and permits, and takes them back.
 
+use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossbeam::channel::Sender;
@@ -25,7 +25,7 @@ pub(super) struct Scheduler<P: Problem> {
     runners: Vec<Runner<P>>,
     goal: Goal,
     incidents: Sender<Incident>,
-    refusals_reported: AtomicBool,
+    refusals_reported: Mutex<HashSet<(&'static str, IncidentKind)>>,
     state: Mutex<State<P>>,
     changed: Condvar,
 }
@@ -57,7 +57,7 @@ impl<P: Problem> Scheduler<P> {
             runners,
             goal: options.goal(),
             incidents,
-            refusals_reported: AtomicBool::new(false),
+            refusals_reported: Mutex::default(),
             state: Mutex::new(State { rota, free_permits: threads, turns_held: true }),
             changed: Condvar::new(),
         }
@@ -90,10 +90,10 @@ impl<P: Problem> Scheduler<P> {
                 }
             }
         }
-        let unexplained = bids.is_empty() && !refusals.is_empty();
-        if unexplained && !self.refusals_reported.swap(true, Ordering::Relaxed) {
-            for (referee, reason) in refusals {
-                referee.report(IncidentKind::Declined, reason);
+        let kind = if bids.is_empty() { IncidentKind::Declined } else { IncidentKind::Abstained };
+        for (referee, reason) in refusals {
+            if self.refusals_reported.lock().insert((referee.runner.profile.name, kind)) {
+                referee.report(kind, reason);
             }
         }
         bids

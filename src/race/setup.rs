@@ -27,6 +27,9 @@ pub struct Options {
     pub list: bool,
     /// Raising it ends the race, with the best answers so far.
     pub interrupt: Flag,
+    /// Whether, under a time limit, incomplete methods go on lowering the cost of an instance that
+    /// is known to be unsolvable. True by default.
+    pub improves_unsolvable: bool,
 }
 
 impl Default for Options {
@@ -39,6 +42,7 @@ impl Default for Options {
             solutions: NonZeroU64::MIN,
             list: false,
             interrupt: Flag::default(),
+            improves_unsolvable: true,
         }
     }
 }
@@ -48,7 +52,8 @@ impl Options {
         Goal {
             solutions: self.solutions.get(),
             list: self.list,
-            improves_unsolvable: self.time_limit.or(self.instance_time_limit).is_some(),
+            improves_unsolvable: self.improves_unsolvable
+                && self.time_limit.or(self.instance_time_limit).is_some(),
         }
     }
 }

@@ -8,6 +8,10 @@ use super::Cost;
 /// the SAT solvers' reserves gives it all but a few percent of the time.
 const SHARE_OF_ELASTICITY: f64 = 500.0;
 
+/// With few instances open, one verdict is much of what there is to gain, so the exact methods are
+/// not pushed far aside: a method earns at most 1, and this for each instance that is open.
+const EARNED_AN_INSTANCE: f64 = 0.1;
+
 /// A turn taken when the race was a fraction `f` of its present age weighs `f` to this power.
 /// Having no time scale of its own, this serves one-second and overnight runs alike.
 const FORGETTING: i32 = 4;
@@ -50,14 +54,20 @@ impl Shares {
         self.recent[method].gain += gain as f64;
     }
 
-    /// The method's time, with `planned` added, over its share. The lowest goes next.
-    pub(super) fn load(&self, method: usize, planned: Duration, reserve: f64, stake: Cost) -> f64 {
+    pub(super) fn recent_time(&self, method: usize) -> Duration {
+        Duration::from_secs_f64(self.recent[method].seconds)
+    }
+
+    /// The method's claim on the threads, relative to the others'.
+    pub(super) fn share(&self, method: usize, reserve: f64, open: usize, stake: Cost) -> f64 {
         let account = self.recent[method];
         let best_rate = self.recent.iter().map(Account::rate).fold(f64::MIN_POSITIVE, f64::max);
         // The fraction of what is left that it would gain if the race ran as long again.
         let elasticity = (account.rate() * self.age / stake.max(1) as f64).min(1.0);
-        let earned = SHARE_OF_ELASTICITY * elasticity * (account.rate() / best_rate).powi(RIVALRY);
-        (account.seconds + planned.as_secs_f64()) / (reserve + earned)
+        let most = 1.0 + EARNED_AN_INSTANCE * open as f64;
+        let earned = (SHARE_OF_ELASTICITY * elasticity).min(most)
+            * (account.rate() / best_rate).powi(RIVALRY);
+        reserve + earned
     }
 }
 
@@ -72,7 +82,9 @@ mod tests {
         let mut shares = Shares::new(2);
         let mut taken = 0;
         for turn in 0..10_000 {
-            let [first, second] = [0, 1].map(|m| shares.load(m, TURN, reserves[m], 50_000));
+            let [first, second] = [0, 1].map(|m| {
+                (shares.recent_time(m) + TURN).div_f64(shares.share(m, reserves[m], 10_000, 50_000))
+            });
             let method = usize::from(second < first);
             shares.book(method, TURN, gains(turn)[method]);
             taken += usize::from(method == 1 && turn >= 5_000);

@@ -98,7 +98,14 @@ impl<'a, P: Problem> Job<'a, P> {
     /// States that the instance has exactly `total` solutions, all of which this method has
     /// offered: 0 means unsolvable. Only a complete search of the whole instance may say so.
     pub fn conclude(&self, total: u64) {
-        self.submit(self.referee.check_total(total));
+        self.submit(self.referee.check_verdict(Claim::Total(total)));
+        self.give_up();
+    }
+
+    /// States that the instance is unsolvable, and in plain words what was shown. A complete search
+    /// of a relaxation, which keeps every solution of the instance, may say so too.
+    pub fn refute(&self, reason: &str) {
+        self.submit(self.referee.check_verdict(Claim::Refutation(reason.into())));
         self.give_up();
     }
 
@@ -126,7 +133,8 @@ impl<'a, P: Problem> Job<'a, P> {
     fn submit(&self, claim: Option<Claim<P::Answer>>) {
         match claim {
             // A search that has been wrong once has no say in the verdict or the count.
-            Some(Claim::Total(_) | Claim::Numbered(..)) if self.given_up.get() => {}
+            Some(Claim::Total(_) | Claim::Refutation(_) | Claim::Numbered(..))
+                if self.given_up.get() => {}
             Some(claim) => self.gain.set(self.gain.get() + self.slot.record(self.referee, claim)),
             None => self.give_up(),
         }

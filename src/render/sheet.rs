@@ -44,8 +44,8 @@ pub(crate) trait Sheet {
     /// The row and column at which the grid starts.
     fn margins(&self) -> (usize, usize);
     /// The rows and columns between dark lines: five, as on a printed nonogram.
-    fn dark_line_spacing(&self) -> (usize, usize) {
-        (5, 5)
+    fn dark_line_spacing(&self) -> Option<(usize, usize)> {
+        Some((5, 5))
     }
     /// `None` where the paper is bare.
     fn square(&self, row: usize, column: usize) -> Option<Square>;
@@ -62,6 +62,11 @@ pub(super) fn page_size(sheets: &[impl Sheet]) -> (usize, usize) {
 pub(super) fn dark_lines(sheet: &impl Sheet) -> [impl Iterator<Item = usize>; 2] {
     let ((rows, columns), (top, left), spacing) =
         (sheet.size(), sheet.margins(), sheet.dark_line_spacing());
-    [(top, rows, spacing.0), (left, columns, spacing.1)]
-        .map(|(margin, size, spacing)| (margin..size).step_by(spacing).chain([size]))
+    [(top, rows, spacing.map(|s| s.0)), (left, columns, spacing.map(|s| s.1))].map(
+        |(margin, size, spacing)| {
+            spacing
+                .into_iter()
+                .flat_map(move |spacing| (margin..size).step_by(spacing).chain([size]))
+        },
+    )
 }

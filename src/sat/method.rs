@@ -1,123 +1,144 @@
 //! A SAT solver as a method, for any puzzle that has an encoding.
 
-use portfolio_encodings::{Cnf, Lit, Model};
+use std::sync::Arc;
+
+use portfolio_encodings::Model;
 
 use super::SplrCommand;
-use super::solver::{Backend, Phase, Solver, Verdict};
-use crate::race::{Bid, Job, Method, Problem, Profile, Turn};
+use super::encode::{Aim, Encode, Encoded, Scope};
+use super::proving::{Proofs, Trace};
+use super::solver::{Backend, Solver, Tuning, Verdict};
+use crate::race::{Bid, Job, Method, Profile, Turn};
 
 /// Each solution costs a solver a clause, so it leaves a count to a method this far ahead of it.
 const HOPELESS_LEAD: u64 = 100_000;
 
-/// An instance as a formula.
-pub(crate) struct Encoded {
-    /// Its models are the solutions of the whole instance, and of nothing narrower.
-    pub(crate) cnf: Cnf,
-    /// Two models are the same solution exactly when they agree on these.
-    pub(crate) answer: Vec<Lit>,
+/// One method for each back end and aim.
+pub(crate) fn methods<P: Encode>(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<P>>> {
+    Backend::all(splr).iter().flat_map(|backend| for_each_aim(backend, None)).collect()
 }
 
-impl Encoded {
-    /// Every back end first tries a variable as false. So renaming the variables of these literals
-    /// makes them its first guess.
-    pub(crate) fn trying_first(mut self, likely: &[Lit]) -> Self {
-        let mut is_inverted = vec![false; self.cnf.variable_count()];
-        for literal in likely.iter().filter(|literal| !literal.is_constant()) {
-            is_inverted[literal.index()] = literal.dimacs() > 0;
-        }
-        let rename =
-            |literal: Lit| literal.is(literal.is_constant() || !is_inverted[literal.index()]);
-        self.cnf.invert(|variable| is_inverted[variable]);
-        Self { cnf: self.cnf, answer: self.answer.into_iter().map(rename).collect() }
-    }
+/// CaDiCaL on plain formulas. Before it gives a verdict, it hands in the proof.
+pub(crate) fn proving_methods<P: Encode>(proofs: Arc<dyn Proofs<P>>) -> Vec<Box<dyn Method<P>>> {
+    for_each_aim(&Backend::Cadical, Some(proofs))
 }
 
-/// A puzzle that SAT solvers can take.
-pub(crate) trait Encode: Problem {
-    /// Whether [`Encode::encode`] makes good guesses with [`Encoded::trying_first`].
-    const IS_GUIDED: bool = false;
-
-    /// About how many clauses [`Encode::encode`] would make.
-    fn clause_count(instance: &Self::Instance) -> usize;
-    /// The [`Bid::promise`] of a solver on this instance.
-    fn promise(instance: &Self::Instance) -> f64;
-    /// `None` if the turn ended during the work that comes before the formula.
-    fn encode(job: &Job<'_, Self>) -> Option<Encoded>;
-    /// `values` has one entry for each literal of [`Encoded::answer`].
-    fn decode(instance: &Self::Instance, values: &[bool]) -> Self::Answer;
+fn for_each_aim<P: Encode>(
+    backend: &Backend,
+    proofs: Option<Arc<dyn Proofs<P>>>,
+) -> Vec<Box<dyn Method<P>>> {
+    let method = |&aim| Sat { backend: backend.clone(), aim, proofs: proofs.clone() };
+    P::AIMS.iter().map(|aim| Box::new(method(aim)) as Box<dyn Method<P>>).collect()
 }
 
-/// One method for each back end.
-pub(crate) fn methods<P: Encode>(splr: Option<SplrCommand>) -> [Box<dyn Method<P>>; 3] {
-    Backend::all(splr).map(|backend| Box::new(backend) as Box<dyn Method<P>>)
+struct Sat<P> {
+    backend: Backend,
+    aim: Aim,
+    proofs: Option<Arc<dyn Proofs<P>>>,
 }
 
-impl<P: Encode> Method<P> for Backend {
+impl<P: Encode> Method<P> for Sat<P> {
     fn profile(&self) -> Profile {
-        self.profile()
+        self.backend.profile()
     }
 
     fn unavailable(&self) -> Option<String> {
-        self.unavailable().map(str::to_owned)
+        self.backend.unavailable().map(str::to_owned)
     }
 
     fn bid(&self, instance: &P::Instance) -> Result<Bid, String> {
-        let (clauses, most) = (P::clause_count(instance), self.most_clauses());
-        if clauses > most {
+        let clauses = P::clause_count(instance, P::usual_scope(instance));
+        let most = self.backend.most_clauses();
+        if self.aim == Aim::Solutions && clauses > most {
             return Err(format!("it needs about {clauses} clauses, and the limit is {most}"));
         }
-        Ok(Bid::new(P::promise(instance)))
+        Ok(Bid::new(P::promise(instance, self.aim)))
     }
 
     fn turn(&self, turn: &mut Turn<'_, P>) -> Result<(), String> {
         let job = &turn.jobs()[0];
-        let mut search = match turn.resume::<Search>() {
-            Some(search) => search,
-            None => {
-                let Some(formula) = P::encode(job) else { return Ok(()) };
-                let trusts_guesses = P::IS_GUIDED && job.solutions_wanted() == 1;
-                let phase = if trusts_guesses { Phase::AlwaysFalse } else { Phase::Learnt };
-                Box::new(Search { formula, solver: self.solver(turn.seed(), phase)?, solutions: 0 })
-            }
-        };
-        search.enumerate(job)?;
-        turn.pause(search);
+        let mut search = turn.resume::<Search<P>>();
+        while !job.is_stopped() {
+            search = match search {
+                Some(search) => self.advance(search, job)?,
+                None => self.begin(job, turn.seed())?.map(Box::new),
+            };
+        }
+        search.into_iter().for_each(|search| turn.pause(search));
         Ok(())
     }
 }
 
-struct Search {
+struct Search<P: Encode> {
+    scope: Scope<P::Relaxation>,
     formula: Encoded,
     solver: Box<dyn Solver>,
+    trace: Option<Trace>,
     solutions: u64,
 }
 
-impl Search {
-    /// Offers solution after solution. The race stops the job when it has enough.
-    fn enumerate<P: Encode>(&mut self, job: &Job<'_, P>) -> Result<(), String> {
-        while !job.is_stopped() {
-            if job.solutions_found() > self.solutions + HOPELESS_LEAD {
-                job.give_up();
-                break;
+impl<P: Encode> Sat<P> {
+    /// `None` only if the job is now stopped.
+    fn begin(&self, job: &Job<'_, P>, seed: u64) -> Result<Option<Search<P>>, String> {
+        let fits =
+            |&scope: &_| P::clause_count(job.instance(), scope) <= self.backend.most_clauses();
+        let Some(scope) = P::next_scope(job, self.aim).filter(fits) else {
+            job.give_up();
+            return Ok(None);
+        };
+        let (formula, solver, trace) = match &self.proofs {
+            Some(proofs) => {
+                let formula = P::plain(job.instance(), scope);
+                let (trace, solver) = Trace::begin::<P>(proofs.folder(), &formula, seed)?;
+                (formula.into(), Box::new(solver) as Box<dyn Solver>, Some(trace))
             }
-            match self.solver.solve(&self.formula.cnf, job.stop())? {
-                Verdict::Satisfiable(model) => {
-                    let solution = P::decode(job.instance(), &self.exclude(&model));
-                    job.offer_numbered(solution, self.solutions);
-                }
-                Verdict::Unsatisfiable => job.conclude(self.solutions),
-                Verdict::Stopped => {}
+            None => {
+                let Some(formula) = P::encode(job, scope) else { return Ok(None) };
+                let trusts_guesses = P::IS_GUIDED && job.solutions_wanted() == 1;
+                let tuning = if trusts_guesses { Tuning::Guided } else { P::TUNING };
+                (formula, self.backend.solver(seed, tuning)?, None)
             }
-        }
-        Ok(())
+        };
+        Ok(Some(Search { scope, formula, solver, trace, solutions: 0 }))
     }
 
-    /// Counts the model's solution, rules it out from now on, and returns its values.
-    fn exclude(&mut self, model: &Model) -> Vec<bool> {
+    /// Takes a search to its next model, or to the end of the turn. Returns it unless it is over.
+    fn advance(
+        &self,
+        mut search: Box<Search<P>>,
+        job: &Job<'_, P>,
+    ) -> Result<Option<Box<Search<P>>>, String> {
+        if job.solutions_found() > search.solutions + HOPELESS_LEAD {
+            job.give_up();
+            return Ok(None);
+        }
+        match (search.solver.solve(&search.formula.cnf, job.stop())?, search.scope) {
+            (Verdict::Stopped, _) => return Ok(Some(search)),
+            (Verdict::Satisfiable(_), scope @ Scope::Relaxed(_))
+            | (Verdict::Unsatisfiable, scope @ Scope::Narrowed(_)) => P::dismiss(job, scope),
+            (Verdict::Satisfiable(model), _) => {
+                search.offer(job, &model);
+                return Ok(Some(search));
+            }
+            (Verdict::Unsatisfiable, _) if search.solutions > 0 => job.conclude(search.solutions),
+            (Verdict::Unsatisfiable, scope) => {
+                if let Some((proofs, trace)) = self.proofs.as_ref().zip(search.trace.take()) {
+                    proofs.hand_in(job.instance(), scope, trace);
+                }
+                job.refute(&P::verdict(job.instance(), scope));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<P: Encode> Search<P> {
+    /// Offers the model's solution, and rules it out from now on.
+    fn offer(&mut self, job: &Job<'_, P>, model: &Model) {
         let Encoded { cnf, answer } = &mut self.formula;
         let values: Vec<bool> = answer.iter().map(|&literal| model.holds(literal)).collect();
         cnf.add(answer.iter().zip(&values).map(|(literal, &value)| literal.is(!value)));
         self.solutions += 1;
-        values
+        job.offer_numbered(P::decode(job.instance(), self.scope, &values), self.solutions);
     }
 }

@@ -22,14 +22,17 @@ pub(crate) trait Solver {
     fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String>;
 }
 
-/// Which value a solver tries first when it decides a variable.
+/// How a solver searches, as far as its back end can be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Phase {
-    /// False at first, and then as its own search suggests.
-    Learnt,
-    /// False every time, where the back end allows that. With good guesses this finds a solution
-    /// in half the time, and takes twice as long to show that there is no other.
-    AlwaysFalse,
+pub(crate) enum Tuning {
+    /// Its own defaults, but that it first tries each variable as false.
+    General,
+    /// It tries false every time. With good guesses this finds a solution in half the time, and
+    /// takes twice as long to show that there is no other.
+    Guided,
+    /// For many short clauses between neighbours on a grid: it keeps to one area, and does not stop
+    /// to simplify. This refutes dense Life boards three to ten times as fast.
+    Lattice,
 }
 
 #[derive(Clone, Debug)]
@@ -50,14 +53,13 @@ impl Backend {
 
     /// CaDiCaL is the strongest on nearly everything, so the others are only a hedge.
     pub(crate) fn profile(&self) -> Profile {
-        let (name, pace, reserve) = match self {
-            Self::Cadical => ("cadical", Pace::Resumable, 4.0),
-            Self::Splr(_) => ("splr", Pace::Restarting, 0.08),
-            Self::Z3 => ("z3", Pace::Restarting, 0.08),
+        let (name, pace, reserve, patience) = match self {
+            Self::Cadical => ("cadical", Pace::Resumable, 4.0, 2500),
+            Self::Splr(_) => ("splr", Pace::Restarting, 0.08, 500),
+            Self::Z3 => ("z3", Pace::Restarting, 0.08, 500),
         };
-        Profile::complete(name, pace)
-            .with_reserve(reserve)
-            .with_patience(Duration::from_millis(500))
+        let patience = Duration::from_millis(patience);
+        Profile::complete(name, pace).with_reserve(reserve).with_patience(patience)
     }
 
     pub(crate) fn unavailable(&self) -> Option<&'static str> {
@@ -77,9 +79,9 @@ impl Backend {
         }
     }
 
-    pub(crate) fn solver(&self, seed: u64, phase: Phase) -> Result<Box<dyn Solver>, String> {
+    pub(crate) fn solver(&self, seed: u64, tuning: Tuning) -> Result<Box<dyn Solver>, String> {
         match self {
-            Self::Cadical => Ok(Box::new(Cadical::new(seed, phase))),
+            Self::Cadical => Ok(Box::new(Cadical::new(seed, tuning))),
             Self::Splr(Some(command)) => Ok(Box::new(Splr::new(command.clone()))),
             Self::Splr(None) => Err(NO_SPLR.into()),
             #[cfg(has_z3)]
@@ -97,6 +99,10 @@ pub(super) struct Loader {
 }
 
 impl Loader {
+    pub(super) fn after(loaded: usize) -> Self {
+        Self { loaded }
+    }
+
     /// Returns whether every clause is in.
     pub(super) fn load(&mut self, cnf: &Cnf, stop: &Stop, mut add: impl FnMut(&[Lit])) -> bool {
         const CLAUSES_BETWEEN_POLLS: usize = 256;

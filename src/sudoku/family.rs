@@ -61,6 +61,12 @@ impl Family for Sudoku {
         Ok(grid.clone())
     }
 
+    fn content(puzzle: &Puzzle) -> serde_json::Value {
+        let boxes = [puzzle.shape().box_height(), puzzle.shape().box_width()];
+        let marks = puzzle.marks().map(|marks| &marks[..]);
+        serde_json::json!({ "box": boxes, "givens": puzzle.givens(), "marks": marks })
+    }
+
     fn caption(puzzle: &Puzzle) -> String {
         let (side, cells) = (puzzle.shape().side(), puzzle.givens().cells());
         match puzzle.marks() {

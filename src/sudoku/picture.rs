@@ -76,8 +76,8 @@ impl Sheet for Picture {
         (0, 0)
     }
 
-    fn dark_line_spacing(&self) -> (usize, usize) {
-        (self.puzzle.shape().box_height(), self.puzzle.shape().box_width())
+    fn dark_line_spacing(&self) -> Option<(usize, usize)> {
+        Some((self.puzzle.shape().box_height(), self.puzzle.shape().box_width()))
     }
 
     fn square(&self, row: usize, column: usize) -> Option<Square> {

@@ -14,7 +14,7 @@ use super::sliced::{CELLS, Client, Marks, Solver};
 use super::{Puzzle, Shape, generate};
 use crate::Grid;
 use crate::race::Stop;
-use crate::sat::{Backend, Phase, Verdict};
+use crate::sat::{Backend, Tuning, Verdict};
 use crate::simd::levels;
 
 /// Searches stop at this many solutions.
@@ -86,7 +86,7 @@ fn by_formula(puzzle: &Puzzle) -> Found {
         shape.box_width(),
         &puzzle.allowed(),
     );
-    let mut solver = Backend::Cadical.solver(0, Phase::Learnt).unwrap();
+    let mut solver = Backend::Cadical.solver(0, Tuning::General).unwrap();
     while let Verdict::Satisfiable(model) = solver.solve(&cnf, &Stop::default()).unwrap() {
         let held = || (0..marks.len()).filter(|&mark| model.holds(marks[mark]));
         let digits = Vec::from_iter(held().map(|mark| (mark % shape.side()) as u8 + 1));

@@ -115,7 +115,7 @@ fn bad_usage_exits_2_with_the_cause() {
         ("solve in.csv --delta 0", "delta is 0"),
         ("solve in.csv --json --output-format csv", "both claim standard output"),
         ("solve in.csv --methods dfs", "none of --methods solves life"),
-        ("solve in.csv -o out.png", ".png cannot hold life answers"),
+        ("solve in.csv -o out.txt", ".txt cannot hold life answers"),
         ("solve in.csv --problem life --input-format non", "non is not a format of life"),
         ("generate nonogram --count 2 -o two.non", "cannot hold these puzzles"),
         ("solve nowhere.csv", "nowhere.csv: No such file"),

@@ -123,3 +123,45 @@ fn the_large_public_sudokus_are_solved() {
     folder.run("solve data/sudoku/large -o out.txt").exits(0).says("17 solved");
     folder.run("verify data/sudoku/large --answers out.txt").exits(0);
 }
+
+#[test]
+fn the_published_gardens_of_eden_are_proved_and_verified() {
+    let Some(folder) = folder_with_data() else { return };
+    let flags = "data/life/unsolvable --dont-care --rule B3/S23";
+    let run = folder.run(&format!("prove {flags} -o out")).exits(0);
+    assert_eq!(run.stdout.matches("it is an orphan").count(), 10);
+    folder.run(&format!("verify {flags} --certificate out")).exits(0);
+
+    let run = folder.run("solve data/life/unsolvable/gardenofeden5.rle --delta 3 --json").exits(0);
+    assert!(run.stdout.contains("anywhere on the infinite plane: its box"), "{}", run.stdout);
+}
+
+#[test]
+fn the_hard_public_patterns_have_parents_and_the_gun_has_ancestors() {
+    let Some(folder) = folder_with_data() else { return };
+    folder.run("solve data/life/hard --dont-care").exits(0).says("3 solved");
+    folder.run("solve data/life/patterns/gosperglidergun.rle --delta 3").exits(0).says("1 solved");
+}
+
+#[test]
+fn the_public_patterns_are_read_or_refused_by_name() {
+    let Some(folder) = folder_with_data() else { return };
+    let run = folder.run("solve data/life/patterns --methods trivial --json").exits(2);
+    let run =
+        run.says("Klein bottle").says("infinite tube").says("shifted torus").says("3 invalid");
+    assert_eq!(
+        run.records().len(),
+        std::fs::read_dir(folder.path("data/life/patterns")).unwrap().count()
+    );
+
+    let clauses = |name: &str| {
+        let formula = folder.run(&format!("encode data/life/patterns/{name}")).exits(0).stdout;
+        formula.split_once('\n').unwrap().1.to_owned()
+    };
+    assert!(clauses("glider.rle") == clauses("glider_106.lif"));
+    assert!(
+        ["sirrobin.cells", "sirrobin.mc"]
+            .iter()
+            .all(|name| clauses(name) == clauses("sirrobin.rle"))
+    );
+}

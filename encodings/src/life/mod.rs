@@ -3,6 +3,7 @@
 //! A formula has exactly one model for each start that reaches the target.
 
 mod cases;
+mod count;
 mod generation;
 mod transition;
 
@@ -47,7 +48,7 @@ pub enum Outside {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Style {
-    /// Unary counters of live neighbours, whose parts adjacent cells share.
+    /// Pairs of adjacent cells are counted once, in two variables, for all the cells around them.
     SharedCounters,
     /// No variables but the cells. Conway's rule takes 190 clauses a cell.
     Direct,
@@ -74,22 +75,38 @@ impl History {
     /// The formula, and the literal of each cell of the start, row by row.
     ///
     /// `target` is asked for each row and column of the last region, and gives `None` for a cell
-    /// that does not matter.
+    /// that does not matter. A cell that nothing depends on gets no clauses.
     pub fn encode(
         &self,
         style: Style,
         target: impl Fn(isize, isize) -> Option<bool>,
     ) -> (Cnf, Vec<Lit>) {
+        self.encode_with(style, |_, row, column| target(row, column).map(Lit::constant))
+    }
+
+    /// [`History::encode`] for a target whose cells may be variables of the formula.
+    pub fn encode_with(
+        &self,
+        style: Style,
+        mut target: impl FnMut(&mut Cnf, isize, isize) -> Option<Lit>,
+    ) -> (Cnf, Vec<Lit>) {
         let mut cnf = Cnf::default();
-        let mut generations: Vec<Generation> = (self.ancestors.iter())
-            .map(|&region| Generation::new(region, self.outside, |_, _| cnf.fresh()))
-            .collect();
-        generations.push(Generation::new(self.last, self.outside, |row, column| {
-            target(row, column).map_or_else(|| cnf.fresh(), Lit::constant)
-        }));
-        for pair in generations.windows(2) {
-            Transition::new(&self.rule, &pair[0], &pair[1]).encode(style, &mut cnf);
+        let mut regions = self.ancestors.iter().copied();
+        let Some(first) = regions.next() else { return (cnf, Vec::new()) };
+        let start = Generation::new(first, self.outside, |_, _| Some(cnf.fresh()));
+
+        let last = Generation::new(self.last, self.outside, |y, x| target(&mut cnf, y, x));
+        let mut later = vec![last];
+        for region in regions.rev() {
+            let child = &later[later.len() - 1];
+            let cell = |row, column| child.depends_on(row, column).then(|| cnf.fresh());
+            later.push(Generation::new(region, self.outside, cell));
         }
-        (cnf, generations.swap_remove(0).into_cells())
+
+        let children = later.iter().rev();
+        for (parent, child) in std::iter::once(&start).chain(children.clone()).zip(children) {
+            Transition::new(&self.rule, parent, child).encode(style, &mut cnf);
+        }
+        (cnf, start.cells().map(|(.., literal)| literal).collect())
     }
 }

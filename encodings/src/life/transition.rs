@@ -1,9 +1,9 @@
 //! The clauses that make one generation the child of another.
 
 use super::cases::{Case, cases};
+use super::count::{Count, Dominoes};
 use super::generation::Generation;
 use super::{Rule, Style};
-use crate::counter::{Adder, Count};
 use crate::{Cnf, Lit};
 
 const NEIGHBOURS: [(isize, isize); 8] =
@@ -22,7 +22,7 @@ impl<'a> Transition<'a> {
 
     pub(super) fn encode(&self, style: Style, cnf: &mut Cnf) {
         match style {
-            Style::SharedCounters => self.encode_with_counters(cnf),
+            Style::SharedCounters => self.encode_with_dominoes(cnf),
             Style::Direct => self.encode_directly(cnf),
         }
     }
@@ -34,67 +34,67 @@ impl<'a> Transition<'a> {
         [self.child.cell(row, column).is(case.next), other_state]
     }
 
-    fn encode_with_counters(&self, cnf: &mut Cnf) {
-        let highest_bound = |case: &Case| if case.most < 8 { case.most + 1 } else { case.fewest };
-        let mut adder = Adder::new(self.cases.iter().map(highest_bound).max().unwrap_or(0));
-        for (row, column) in self.child.region.cells() {
-            let count = self.count_neighbours(cnf, &mut adder, row, column);
-            for case in &self.cases {
-                let out_of_range = [!count.at_least(case.fewest), count.at_least(case.most + 1)];
-                cnf.add(self.conclusion(case, row, column).into_iter().chain(out_of_range));
-            }
-        }
+    fn encode_directly(&self, cnf: &mut Cnf) {
+        let groups = |_: &mut Cnf, row: isize, column: isize| {
+            NEIGHBOURS.map(|(down, right)| Count::of(self.parent.cell(row + down, column + right)))
+        };
+        self.encode_groups(cnf, [1; 8], groups);
     }
 
-    /// Rows are paired off, and so are columns. The four cells beside a pair of rows are counted
-    /// once for both of its cells, and each domino once for all the cells that it touches.
-    fn count_neighbours(
+    /// Rows are paired off, and so are columns. Each cell's neighbours then hold three whole pairs.
+    fn encode_with_dominoes(&self, cnf: &mut Cnf) {
+        let mut dominoes = Dominoes::default();
+        self.encode_groups(cnf, [2, 2, 2, 1, 1], |cnf, row, column| {
+            let (near_row, far_row) = (row ^ 1, 2 * row - (row ^ 1));
+            let (near_column, far_column) = (column ^ 1, 2 * column - (column ^ 1));
+            let cell = |row, column| self.parent.cell(row, column);
+            [
+                dominoes.count(cnf, cell(row, column - 1), cell(near_row, column - 1)),
+                dominoes.count(cnf, cell(row, column + 1), cell(near_row, column + 1)),
+                dominoes.count(cnf, cell(far_row, column), cell(far_row, near_column)),
+                Count::of(cell(far_row, far_column)),
+                Count::of(cell(near_row, column)),
+            ]
+        });
+    }
+
+    /// `groups` counts a cell's neighbours in groups of these sizes.
+    fn encode_groups<const N: usize>(
         &self,
         cnf: &mut Cnf,
-        adder: &mut Adder,
-        row: isize,
-        column: isize,
-    ) -> Count {
-        let (near_row, far_row) = (row ^ 1, 2 * row - (row ^ 1));
-        let (near_column, far_column) = (column ^ 1, 2 * column - (column ^ 1));
-        let [left, right, across, rest] = [
-            [(row, column - 1), (near_row, column - 1)],
-            [(row, column + 1), (near_row, column + 1)],
-            [(far_row, column), (far_row, near_column)],
-            [(far_row, far_column), (near_row, column)],
-        ]
-        .map(|pair| {
-            let [first, second] =
-                pair.map(|(row, column)| Count::of(self.parent.cell(row, column)));
-            adder.sum(cnf, first, second)
-        });
-        let (beside, others) = (adder.sum(cnf, left, right), adder.sum(cnf, across, rest));
-        adder.sum(cnf, beside, others)
-    }
-
-    fn encode_directly(&self, cnf: &mut Cnf) {
-        let premises: Vec<Vec<(u8, u8)>> = self.cases.iter().map(premises).collect();
-        for (row, column) in self.child.region.cells() {
-            let around =
-                NEIGHBOURS.map(|(down, right)| self.parent.cell(row + down, column + right));
-            let chosen = |set: u8| (0..8).filter(move |k| set >> k & 1 == 1).map(|k| around[k]);
+        sizes: [usize; N],
+        mut groups: impl FnMut(&mut Cnf, isize, isize) -> [Count; N],
+    ) {
+        let premises = Vec::from_iter(self.cases.iter().map(|case| premises(case, sizes)));
+        for (row, column, _) in self.child.cells() {
+            let groups = groups(cnf, row, column);
             for (case, premises) in self.cases.iter().zip(&premises) {
                 let conclusion = self.conclusion(case, row, column);
-                for &(live, dead) in premises {
-                    let denial = chosen(live).map(|cell| !cell).chain(chosen(dead));
-                    cnf.add(conclusion.into_iter().chain(denial));
+                for (fewest, most) in premises.iter().filter(|_| !conclusion.contains(&Lit::TRUE)) {
+                    let below = groups.iter().zip(fewest).map(|(group, &n)| !group.at_least(n));
+                    let above = groups.iter().zip(most).map(|(group, &n)| group.at_least(n + 1));
+                    cnf.add(conclusion.into_iter().chain(below).chain(above));
                 }
             }
         }
     }
 }
 
-/// Every least choice of live and of dead neighbours, as bit sets, that puts the count in range.
-fn premises(case: &Case) -> Vec<(u8, u8)> {
-    let sets = |size: usize| (0..=u8::MAX).filter(move |set| set.count_ones() as usize == size);
-    sets(case.fewest)
-        .flat_map(|live| sets(8 - case.most).map(move |dead| (live, dead)))
-        .filter(|(live, dead)| live & dead == 0)
+/// Every widest choice of bounds on the groups' counts that keeps their sum in range.
+fn premises<const N: usize>(case: &Case, sizes: [usize; N]) -> Vec<([usize; N], [usize; N])> {
+    let mut splits = vec![[0; N]];
+    for (group, size) in sizes.into_iter().enumerate() {
+        let with = |split: [usize; N], count| {
+            std::array::from_fn(|k| if k == group { count } else { split[k] })
+        };
+        splits =
+            splits.into_iter().flat_map(|split| (0..=size).map(move |n| with(split, n))).collect();
+    }
+    let summing_to =
+        |sum: usize| splits.iter().copied().filter(move |split| split.iter().sum::<usize>() == sum);
+    summing_to(case.fewest)
+        .flat_map(|fewest| summing_to(case.most).map(move |most| (fewest, most)))
+        .filter(|(fewest, most)| fewest.iter().zip(most).all(|(fewest, most)| fewest <= most))
         .collect()
 }
 
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn conways_rule_takes_190_clauses() {
         let conway = [3..=3, 2..=3].map(|lives| std::array::from_fn(|n| lives.contains(&n)));
-        let clauses: usize = cases(&conway).iter().map(|case| premises(case).len()).sum();
+        let clauses: usize = cases(&conway).iter().map(|case| premises(case, [1; 8]).len()).sum();
         assert_eq!(clauses, 190);
     }
 }

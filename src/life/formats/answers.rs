@@ -1,22 +1,35 @@
-//! Reads answers back from a submission or from RLE.
-
-use std::io;
+//! Reads answers back from a submission or from patterns.
 
 use super::columns::{HeaderError, Row, Table};
-use super::rle;
+use super::pattern::Syntax;
+use super::writer::is_remark;
 use crate::claim::Claim;
 use crate::family::Family;
 use crate::input::{Label, Lines};
 use crate::life::{Board, Life};
 
+/// Whether the patterns are ones that `solve` wrote.
+pub(crate) fn holds_answers(lines: &mut Lines) -> bool {
+    let verdict = |line: &[u8], _| match line {
+        [b'#', b'C', b' ', remark @ ..] | [b'!', remark @ ..] => is_remark(remark).then_some(true),
+        [b'#', ..] => None,
+        _ => Some(false),
+    };
+    lines.look_ahead(verdict) == Some(true)
+}
+
 /// The first line must be held. The error names the file, the line and the cause.
-pub(crate) fn read_answers(mut lines: Lines) -> Result<Vec<Claim>, String> {
-    match lines.line().trim_ascii() {
-        [b'#', b'N' | b'C' | b'O', b' ', ..] | [b'x', b' ' | b'=', ..] => {
-            read_patterns(&mut lines).map_err(|cause| lines.label().blame(cause))
-        }
-        _ => read_submission(lines),
-    }
+pub(crate) fn read_answers(lines: Lines) -> Result<Vec<Claim>, String> {
+    let syntax = match lines.line().trim_ascii() {
+        [b'#', b'N' | b'C' | b'O', b' ' | b'X', ..] => Syntax::Rle,
+        line => match Syntax::shown_by(line, true) {
+            Some((syntax, _)) => syntax,
+            None => return read_submission(lines),
+        },
+    };
+    let claims =
+        syntax.read(lines).map(|read| read.map(|start| claim(start.label, Ok(start.alive))));
+    claims.collect::<Result<_, _>>().map_err(|(label, cause)| label.blame(cause))
 }
 
 fn claim(label: Label, start: Result<Board, String>) -> Claim {
@@ -33,9 +46,4 @@ fn read_submission(lines: Lines) -> Result<Vec<Claim>, String> {
             Err(label.blame("expected records, or answers in a layout that solve writes"))
         }
     }
-}
-
-fn read_patterns(lines: &mut Lines) -> io::Result<Vec<Claim>> {
-    let patterns = std::iter::from_fn(|| rle::read(lines).transpose());
-    patterns.map(|pattern| pattern.map(|(label, start)| claim(label, Ok(start)))).collect()
 }

@@ -1,14 +1,81 @@
 //! Life boards and answers as text.
 
 mod answers;
-mod boards;
 mod columns;
+mod contest_boards;
 mod kaggle;
-mod rle;
+mod pattern;
+mod settings;
 mod writer;
 
-pub(crate) use answers::read_answers;
-pub(crate) use boards::{Boards, Tag};
-pub(crate) use columns::names_cells;
+pub(crate) use answers::{holds_answers, read_answers};
 pub(crate) use kaggle::{Contest, Layout};
-pub(crate) use writer::{AnswerWriter, write_boards};
+pub(crate) use pattern::Terms;
+pub(crate) use settings::Settings;
+pub(crate) use writer::{AnswerWriter, write_boards, write_core};
+
+use super::Life;
+use crate::family::{Entries, Evidence};
+use crate::input::{Label, Lines, UniqueIds};
+use contest_boards::Boards;
+use pattern::Syntax;
+
+/// The names of `--input-format`. Those of patterns are also their usual extensions.
+pub(crate) const NAMES: &[&str] = &["kaggle-2020", "kaggle-2013", "rle", "cells", "lif", "mc"];
+
+/// What an answer's writer needs to know about a board's origin.
+#[derive(Clone, Debug)]
+pub(crate) struct Tag {
+    pub(crate) label: Label,
+    /// `None` unless it comes from a Kaggle file with a readable header.
+    pub(crate) layout: Option<Layout>,
+}
+
+impl AsRef<Label> for Tag {
+    fn as_ref(&self) -> &Label {
+        &self.label
+    }
+}
+
+impl From<Label> for Tag {
+    fn from(label: Label) -> Self {
+        Self { label, layout: None }
+    }
+}
+
+pub(crate) fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
+    let of_table = columns::names_cells(line, "stop").then_some(Evidence::Proof);
+    of_table.or_else(|| Some(Syntax::shown_by(line, is_first)?.1))
+}
+
+/// `named` is the layout that the user asked for. Failing that and the content, the extension tells.
+pub(crate) fn read(mut lines: Lines, named: Option<&str>, settings: &Settings) -> Entries<Life> {
+    let settings = settings.clone();
+    let Some(syntax) = named.map_or_else(|| syntax_of(&mut lines), Syntax::named) else {
+        return Box::new(Boards::read(lines, named.and_then(Contest::named), settings));
+    };
+    let mut ids = UniqueIds::default();
+    Box::new(syntax.read(lines).map(move |pattern| {
+        let (label, instance) = match pattern {
+            Ok(pattern) => (pattern.label.clone(), pattern.into_instance(&settings)),
+            Err((label, cause)) => (label, Err(cause.to_string())),
+        };
+        let instance = instance.map_err(|cause| label.blame(cause));
+        let (label, instance) = ids.admit(label, instance);
+        (label.into(), instance)
+    }))
+}
+
+/// `None` for a Kaggle table, and for text that is neither.
+fn syntax_of(lines: &mut Lines) -> Option<Syntax> {
+    let mut hinted = None;
+    let proved = lines.look_ahead(|line, is_first| match Syntax::shown_by(line, is_first) {
+        _ if columns::names_cells(line, "stop") => Some(None),
+        Some((syntax, Evidence::Proof)) => Some(Some(syntax)),
+        Some((syntax, Evidence::Hint)) => hinted.replace(syntax).and(None),
+        None => None,
+    });
+    let source = lines.label().source;
+    let by_extension = || Syntax::named(source.trim_end_matches(".gz").rsplit('.').next()?);
+    proved.unwrap_or_else(|| hinted.or_else(by_extension))
+}

@@ -1,6 +1,8 @@
 //! The methods that race on Life.
 
 pub(crate) mod anneal;
+mod canvas;
+pub(crate) mod ladder;
 pub(crate) mod sat;
 mod trivial;
 
@@ -10,7 +12,17 @@ use super::Life;
 use crate::race::Method;
 use crate::sat::SplrCommand;
 
-/// Every method for Life, available or not. Without a command for it, `splr` is not.
+/// What the methods keep with a board between their turns.
+#[derive(Debug, Default)]
+pub struct Notes {
+    walk: anneal::Walk,
+    ladder: ladder::Ladder,
+    /// On the infinite plane, no narrower margin is worth another search.
+    least_margin: u32,
+}
+
+/// Every method for Life, available or not. Without a command for it, `splr` is not. Each SAT
+/// solver is there twice under its name: for the board itself, and for its relaxations.
 pub fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Life>>> {
     let incomplete: [Box<dyn Method<Life>>; 2] = [Box::new(Trivial), Box::new(anneal::Anneal)];
     incomplete.into_iter().chain(crate::sat::methods(splr)).collect()

@@ -1,46 +1,93 @@
 //! Life for the SAT solvers.
 
-use portfolio_encodings::life::{self as encoding, History, Outside, Style};
+use portfolio_encodings::life::Style;
+use portfolio_encodings::text::Document;
 
-use crate::life::instance::Region;
-use crate::life::{Board, Instance, Life};
+use super::ladder;
+use crate::life::instance::WIDEST_MARGIN;
+use crate::life::{Board, Formula, Instance, Life, Relaxation, verdict};
 use crate::race::Job;
-use crate::sat::{Encode, Encoded};
+use crate::sat::{Aim, Encode, Scope, Tuning};
 
-/// With shared counters, under Conway's rule.
-const CLAUSES_A_CELL: usize = 60;
+/// Where the search of an unbounded instance begins.
+const FIRST_MARGIN: u32 = 2;
 
 impl Encode for Life {
-    fn clause_count(instance: &Instance) -> usize {
-        instance.regions().skip(1).map(|region| region.height * region.width * CLAUSES_A_CELL).sum()
-    }
+    type Relaxation = Relaxation;
+
+    const AIMS: &'static [Aim] = &[Aim::Solutions, Aim::Refutation];
+
+    const TUNING: Tuning = Tuning::Lattice;
 
     /// Each further step, and each further live cell, makes the formula harder.
-    fn promise(instance: &Instance) -> f64 {
+    fn promise(instance: &Instance, aim: Aim) -> f64 {
+        if aim == Aim::Refutation {
+            return ladder::promise(instance);
+        }
         let further_steps = f64::from(instance.delta() - 1);
         let crowding = 4.0 + instance.target().population() as f64 / 3.0;
         (1.0 + further_steps.powf(1.5) * crowding).recip()
     }
 
-    fn encode(job: &Job<'_, Self>) -> Option<Encoded> {
-        Some(encode(job.instance(), Style::SharedCounters))
+    fn usual_scope(instance: &Instance) -> Scope<Relaxation> {
+        if instance.is_unbounded() { Scope::Narrowed(FIRST_MARGIN) } else { Scope::Whole }
     }
 
-    fn decode(instance: &Instance, values: &[bool]) -> Board {
-        let (height, width) = instance.target().size();
-        Board::from_fn(height, width, |row, column| values[row * width + column])
+    fn next_scope(job: &Job<'_, Self>, aim: Aim) -> Option<Scope<Relaxation>> {
+        match (aim, Self::usual_scope(job.instance())) {
+            (Aim::Refutation, _) => job.hint().ladder.take_rung(job.instance()).map(Scope::Relaxed),
+            (_, Scope::Narrowed(first)) => {
+                let margin = job.hint().least_margin.max(first);
+                (margin <= WIDEST_MARGIN).then_some(Scope::Narrowed(margin))
+            }
+            (_, scope) => Some(scope),
+        }
+    }
+
+    fn dismiss(job: &Job<'_, Self>, scope: Scope<Relaxation>) {
+        let mut notes = job.hint();
+        match scope {
+            Scope::Whole => {}
+            Scope::Narrowed(margin) => {
+                notes.least_margin = notes.least_margin.max(margin + margin / 2);
+            }
+            Scope::Relaxed(relaxation) => notes.ladder.dismiss(relaxation),
+        }
+    }
+
+    fn check_scope(instance: &Instance, scope: Scope<Relaxation>) -> Result<(), String> {
+        relaxation(instance, scope).check(instance)
+    }
+
+    fn clause_count(instance: &Instance, scope: Scope<Relaxation>) -> usize {
+        formula(instance, scope).clause_count()
+    }
+
+    fn plain(instance: &Instance, scope: Scope<Relaxation>) -> Document {
+        formula(instance, scope).encode(Style::SharedCounters)
+    }
+
+    fn decode(instance: &Instance, scope: Scope<Relaxation>, values: &[bool]) -> Board {
+        let (height, width) = instance.region(0, margin(scope)).size();
+        instance.trimmed(Board::from_fn(height, width, |row, column| values[row * width + column]))
+    }
+
+    fn verdict(instance: &Instance, scope: Scope<Relaxation>) -> String {
+        verdict::describe(instance, relaxation(instance, scope))
     }
 }
 
-pub(crate) fn encode(instance: &Instance, style: Style) -> Encoded {
-    let rule =
-        [false, true].map(|alive| std::array::from_fn(|n| instance.rule().lives(alive, n as u8)));
-    let outside = if instance.wraps() { Outside::Wrapped } else { Outside::Dead };
-    let convert =
-        |Region { top, left, height, width }| encoding::Region::new(top, left, height, width);
-    let mut ancestors: Vec<encoding::Region> = instance.regions().map(convert).collect();
-    let last = ancestors.remove(instance.delta() as usize);
-    let target = |row: isize, column: isize| instance.required(row as usize, column as usize);
-    let (cnf, answer) = History::new(rule, outside, ancestors, last).encode(style, target);
-    Encoded { cnf, answer }
+fn formula(instance: &Instance, scope: Scope<Relaxation>) -> Formula<'_> {
+    match scope {
+        Scope::Relaxed(relaxation) => Formula::relaxed(instance, relaxation),
+        _ => Formula::whole(instance, margin(scope)),
+    }
+}
+
+fn margin(scope: Scope<Relaxation>) -> u32 {
+    if let Scope::Narrowed(margin) = scope { margin } else { 0 }
+}
+
+pub(crate) fn relaxation(instance: &Instance, scope: Scope<Relaxation>) -> Relaxation {
+    if let Scope::Relaxed(relaxation) = scope { relaxation } else { Relaxation::none(instance) }
 }

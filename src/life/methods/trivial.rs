@@ -12,9 +12,9 @@ impl Method<Life> for Trivial {
 
     fn first_pass(&self, chunk: &mut FirstPass<'_, Life>) {
         chunk.each(|entrant| {
-            let target = entrant.instance().target().clone();
-            entrant.offer(Board::blank(target.height(), target.width()));
-            entrant.offer(target);
+            let (target, region) = (entrant.instance().target(), entrant.instance().region(0, 0));
+            entrant.offer(Board::blank(region.height, region.width));
+            entrant.offer(target.part(region));
         });
     }
 }

@@ -1,6 +1,7 @@
 //! Nonograms for the SAT solvers: what probing left open, with phases from belief propagation.
 
-use portfolio_encodings::nonogram::{Block, Encoder};
+use portfolio_encodings::nonogram::{Block, Encoder, Placement};
+use portfolio_encodings::text::{Document, Legend};
 
 use super::beliefs::Beliefs;
 use super::reasoning::root_of;
@@ -8,15 +9,17 @@ use crate::Grid;
 use crate::nonogram::logic::Finding;
 use crate::nonogram::{Nonogram, Puzzle};
 use crate::race::Job;
-use crate::sat::{Encode, Encoded};
+use crate::sat::{Aim, Encode, Encoded, NoRelaxation, Scope};
 
 const SWEEPS: usize = 100;
 
 impl Encode for Nonogram {
+    type Relaxation = NoRelaxation;
+
     const IS_GUIDED: bool = true;
 
     /// Probing usually removes most of the places that the clues alone leave to each block.
-    fn clause_count(puzzle: &Puzzle) -> usize {
+    fn clause_count(puzzle: &Puzzle, _: Scope<NoRelaxation>) -> usize {
         let places = puzzle.clues().iter().enumerate().map(|(line, clue)| {
             let filled: usize = clue.iter().map(|block| block.shortest()).sum();
             clue.len() * puzzle.cells_of(line).len().saturating_sub(filled)
@@ -24,11 +27,24 @@ impl Encode for Nonogram {
         places.sum::<usize>() + puzzle.area()
     }
 
-    fn promise(_: &Puzzle) -> f64 {
+    fn promise(_: &Puzzle, _: Aim) -> f64 {
         1.0
     }
 
-    fn encode(job: &Job<'_, Self>) -> Option<Encoded> {
+    fn plain(puzzle: &Puzzle, _: Scope<NoRelaxation>) -> Document {
+        let any_colour = std::iter::repeat_n(u32::MAX, puzzle.area());
+        let mut encoder = Encoder::new(puzzle.colours(), any_colour);
+        (0..puzzle.clues().len()).for_each(|line| drop(add_line(&mut encoder, puzzle, line)));
+        let (cnf, answer) = encoder.finish();
+        let colours = 0..=puzzle.colours() as u8 - 1;
+        Document::new(cnf, answer, Legend::new((0, 0), puzzle.width(), colours))
+    }
+
+    fn verdict(_: &Puzzle, _: Scope<NoRelaxation>) -> String {
+        "no grid fits the clues".into()
+    }
+
+    fn encode(job: &Job<'_, Self>, _: Scope<NoRelaxation>) -> Option<Encoded> {
         let (puzzle, root) = (job.instance(), root_of(job)?);
         let mut allowed = root.candidates.by_cell();
         if root.finding == Finding::Contradiction {
@@ -40,12 +56,8 @@ impl Encode for Nonogram {
         }
 
         let (mut encoder, mut likely) = (Encoder::new(puzzle.colours(), allowed), Vec::new());
-        for (line, clue) in puzzle.clues().iter().enumerate() {
-            let blocks = clue
-                .iter()
-                .map(|block| Block::new(block.length.map(|n| n as usize), block.colour.into()));
-            let placements =
-                encoder.add_line(&Vec::from_iter(puzzle.cells_of(line)), &Vec::from_iter(blocks));
+        for line in 0..puzzle.clues().len() {
+            let placements = add_line(&mut encoder, puzzle, line);
             if let Some(beliefs) = &mut beliefs {
                 for (placement, cells) in placements.iter().zip(beliefs.placement(line)) {
                     likely.extend(placement.literals_at(cells));
@@ -61,11 +73,17 @@ impl Encode for Nonogram {
         Some(Encoded { cnf, answer }.trying_first(&likely))
     }
 
-    fn decode(puzzle: &Puzzle, values: &[bool]) -> Grid {
+    fn decode(puzzle: &Puzzle, _: Scope<NoRelaxation>, values: &[bool]) -> Grid {
         Grid::from_fn(puzzle.height(), puzzle.width(), |row, column| {
             let colours =
                 &values[(row * puzzle.width() + column) * puzzle.colours()..][..puzzle.colours()];
             colours.iter().position(|&holds| holds).unwrap_or(0) as u8
         })
     }
+}
+
+fn add_line(encoder: &mut Encoder, puzzle: &Puzzle, line: usize) -> Vec<Placement> {
+    let blocks = (puzzle.clues()[line].iter())
+        .map(|block| Block::new(block.length.map(|n| n as usize), block.colour.into()));
+    encoder.add_line(&Vec::from_iter(puzzle.cells_of(line)), &Vec::from_iter(blocks))
 }

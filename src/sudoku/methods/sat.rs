@@ -1,31 +1,37 @@
 //! Sudokus for the SAT solvers.
 
 use portfolio_encodings::sudoku::encode;
+use portfolio_encodings::text::{Document, Legend};
 
 use crate::Grid;
-use crate::race::Job;
-use crate::sat::{Encode, Encoded};
+use crate::sat::{Aim, Encode, NoRelaxation, Scope};
 use crate::sudoku::{Puzzle, Shape, Sudoku};
 
 impl Encode for Sudoku {
+    type Relaxation = NoRelaxation;
+
+    /// On a 9x9, `exact` is nearly always far faster.
+    fn promise(puzzle: &Puzzle, _: Aim) -> f64 {
+        if puzzle.shape() == Shape::CLASSIC { 0.1 } else { 1.0 }
+    }
+
     /// That of a grid with no givens.
-    fn clause_count(puzzle: &Puzzle) -> usize {
+    fn clause_count(puzzle: &Puzzle, _: Scope<NoRelaxation>) -> usize {
         let shape = puzzle.shape();
         shape.side().pow(3) * (shape.box_height() + shape.box_width() + 10)
     }
 
-    /// On a 9x9, `exact` is nearly always far faster.
-    fn promise(puzzle: &Puzzle) -> f64 {
-        if puzzle.shape() == Shape::CLASSIC { 0.1 } else { 1.0 }
+    fn plain(puzzle: &Puzzle, _: Scope<NoRelaxation>) -> Document {
+        let shape = puzzle.shape();
+        let (cnf, answer) = encode(shape.box_height(), shape.box_width(), &puzzle.allowed());
+        Document::new(cnf, answer, Legend::new((0, 0), shape.side(), 1..=shape.side() as u8))
     }
 
-    fn encode(job: &Job<'_, Self>) -> Option<Encoded> {
-        let (shape, allowed) = (job.instance().shape(), job.instance().allowed());
-        let (cnf, answer) = encode(shape.box_height(), shape.box_width(), &allowed);
-        Some(Encoded { cnf, answer })
+    fn verdict(_: &Puzzle, _: Scope<NoRelaxation>) -> String {
+        "no grid fits the clues".into()
     }
 
-    fn decode(puzzle: &Puzzle, values: &[bool]) -> Grid {
+    fn decode(puzzle: &Puzzle, _: Scope<NoRelaxation>, values: &[bool]) -> Grid {
         let side = puzzle.shape().side();
         let digit = |cell: &[bool]| cell.iter().position(|&holds| holds).map_or(0, |d| d as u8 + 1);
         Grid::from_cells(side, &Vec::from_iter(values.chunks_exact(side).map(digit)))

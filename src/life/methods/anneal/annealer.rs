@@ -11,6 +11,7 @@ use super::plane::{Lanes, is_lane_set, lane_count};
 use super::tile::{Corner, Frame};
 use super::{Walker, frame, schedule};
 use crate::life::Instance;
+use crate::life::methods::canvas::Canvas;
 
 const QUANTILES: usize = 1024;
 
@@ -28,7 +29,7 @@ pub(crate) fn annealer(
     seed: u64,
 ) -> Result<Box<dyn Annealer>, String> {
     let frame = frame(like)?;
-    Ok(dispatch!(level, simd => if like.wraps() {
+    Ok(dispatch!(level, simd => if Canvas::is_plain(like) {
         Box::new(Rounds::<_, false>::new(simd, frame, seed)) as Box<dyn Annealer>
     } else {
         Box::new(Rounds::<_, true>::new(simd, frame, seed))

@@ -5,9 +5,10 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use super::gates::Sum;
+use super::gates::{Conway, Law, Sum};
 use super::plane::{Lanes, Patch, Plane, lane_count};
 use super::tile::Frame;
+use crate::life::Rule;
 
 /// Compiles `$body` once more for the cone of each of the first generations. With the size a
 /// constant its short loops unroll, which is worth 45% at delta 1 and 15% at delta 3.
@@ -24,30 +25,37 @@ macro_rules! sized {
     };
 }
 
-/// One tile for each lane, laid end to end, in each of three layers.
+/// One tile for each lane, laid end to end, in each of several layers.
 pub(super) struct Tiles {
     pub(super) starts: Vec<u64>,
     pub(super) targets: Vec<u64>,
-    /// The cells that may live. On a torus, where all may, it is not read.
-    pub(super) insides: Vec<u64>,
+    /// The canvas's movable, inside and scored cells, where it has such masks.
+    pub(super) masks: [Vec<u64>; 3],
 }
 
 impl Tiles {
     pub(super) fn new<S: Simd>(frame: &Frame) -> Self {
         let layer = vec![0; lane_count::<S>() * frame.rows.length];
-        Self { starts: layer.clone(), targets: layer.clone(), insides: layer }
+        Self {
+            masks: std::array::from_fn(|_| layer.clone()),
+            starts: layer.clone(),
+            targets: layer,
+        }
     }
 }
 
-/// `BOUNDED` says that some cells may not live.
+/// `BOUNDED` says that the canvas has masks, and so may have any rule.
 pub(super) struct Kernel<S: Simd, const BOUNDED: bool> {
     simd: S,
+    rule: Rule,
     /// From the start to the generation that should be the target.
     generations: Vec<Plane<S>>,
     /// The last generation as it was loaded.
     loaded: Plane<S>,
     target: Plane<S>,
+    movable: Plane<S>,
     inside: Plane<S>,
+    scored: Plane<S>,
     /// The cells that the flip under trial has changed, generation after generation.
     changes: Vec<Lanes<S>>,
     carries: Vec<Lanes<S>>,
@@ -60,10 +68,13 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
         let (plane, none) = (Plane::new(simd, height, width), Lanes::<S>::splat(simd, 0));
         Self {
             simd,
+            rule: frame.rule,
             generations: vec![plane.clone(); frame.delta + 1],
             loaded: plane.clone(),
             target: plane.clone(),
-            inside: plane,
+            movable: plane.clone(),
+            inside: plane.clone(),
+            scored: plane,
             changes: vec![none; frame.delta * height * width],
             carries: vec![none; height * width],
         }
@@ -74,13 +85,18 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
         let layers = [
             (&mut self.generations[0], &tiles.starts),
             (&mut self.target, &tiles.targets),
-            (&mut self.inside, &tiles.insides),
+            (&mut self.movable, &tiles.masks[0]),
+            (&mut self.inside, &tiles.masks[1]),
+            (&mut self.scored, &tiles.masks[2]),
         ];
-        for (plane, layer) in layers.into_iter().take(if BOUNDED { 3 } else { 2 }) {
+        for (plane, layer) in layers.into_iter().take(if BOUNDED { 5 } else { 2 }) {
             plane.load(layer);
         }
         for step in 1..self.generations.len() {
-            self.step(step, self.target.whole(), 0);
+            match BOUNDED {
+                true => self.step(self.rule, step, self.target.whole(), 0),
+                false => self.step(Conway, step, self.target.whole(), 0),
+            }
         }
         self.loaded.copy_from(&self.generations[self.generations.len() - 1]);
     }
@@ -102,13 +118,16 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
         tolerance: isize,
     ) {
         let cell = Patch { top: row, left: column, height: 1, width: 1 };
-        let flip = [if BOUNDED { lanes & self.inside.row(cell, 0)[0] } else { lanes }];
+        let flip = [if BOUNDED { lanes & self.movable.row(cell, 0)[0] } else { lanes }];
         self.generations[0].toggle(cell, &flip, lanes);
 
         let (mut cone, mut noted) = (cell, 0);
         for step in 1..self.generations.len() {
             cone = self.target.around(row, column, step);
-            sized!(cone => self.step(step, cone, noted));
+            match BOUNDED && self.rule != Rule::CONWAY {
+                true => self.step(self.rule, step, cone, noted),
+                false => sized!(cone => self.step(Conway, step, cone, noted)),
+            }
             noted += cone.area();
         }
         let refused = sized!(cone => self.worse_by_more_than(tolerance, cone, noted - cone.area()));
@@ -138,10 +157,10 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
     }
 
     #[inline(always)]
-    fn step(&mut self, step: usize, patch: Patch, noted: usize) {
+    fn step(&mut self, law: impl Law, step: usize, patch: Patch, noted: usize) {
         let (earlier, later) = self.generations.split_at_mut(step);
         let inside = BOUNDED.then_some(&self.inside);
-        later[0].step(&earlier[step - 1], inside, patch, &mut self.changes[noted..]);
+        later[0].step(law, &earlier[step - 1], inside, patch, &mut self.changes[noted..]);
     }
 
     /// The lanes in which the last generation's changes, from `noted` on, add too many errors.
@@ -160,10 +179,12 @@ impl<S: Simd, const BOUNDED: bool> Kernel<S, BOUNDED> {
             let (cells, targets) = (last.row(patch, offset), self.target.row(patch, offset));
             let changes = &self.changes[noted + offset * patch.width..][..patch.width];
             let carries = &mut self.carries[offset * patch.width..][..patch.width];
+            let scored = self.scored.row(patch, offset);
             for x in 0..patch.width {
                 let is_wrong = cells[x] ^ targets[x];
-                carries[x] = ones ^ (changes[x] & (is_wrong ^ ones));
-                ones ^= !changes[x];
+                let change = if BOUNDED { changes[x] & scored[x] } else { changes[x] };
+                carries[x] = ones ^ (change & (is_wrong ^ ones));
+                ones ^= !change;
             }
         }
         let mut count = area;

@@ -19,13 +19,18 @@ mod tile;
 mod walk;
 mod walker;
 
-use fearless_simd::Level;
+use std::hash::BuildHasher;
 
-use crate::life::{Instance, Life, Rule};
+use fearless_simd::Level;
+use rustc_hash::FxBuildHasher;
+
+use super::canvas::Canvas;
+use super::ladder;
+use crate::life::{Instance, Life};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 pub(crate) use annealer::annealer;
 use tile::{Frame, SIDE};
-pub use walk::Walk;
+pub(crate) use walk::Walk;
 use walk::{offer_record, put_down, take_up};
 pub(crate) use walker::Walker;
 
@@ -42,16 +47,17 @@ impl Method<Life> for Anneal {
 
     /// Boards share a batch when their tiles have the same shape.
     fn bid(&self, instance: &Instance) -> Result<Bid, String> {
-        let Frame { rows, columns, delta } = frame(instance)?;
+        let Frame { rows, columns, delta, rule } = frame(instance)?;
         let shape = [delta, rows.length, rows.scored.len(), columns.length, columns.scored.len()];
-        let kind = shape.iter().fold(u64::from(instance.wraps()), |kind, &n| kind << 8 | n as u64);
-        Ok(Bid::new(schedule::promise(delta)).of_kind(kind))
+        let kind = FxBuildHasher.hash_one((shape, rule, Canvas::is_plain(instance)));
+        let hope = 1.0 - schedule::DOUBT * ladder::promise(instance);
+        Ok(Bid::new(hope * schedule::promise(delta)).of_kind(kind))
     }
 
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
         let jobs = turn.jobs();
         let mut annealer = annealer(Level::new(), jobs[0].instance(), turn.seed())?;
-        let cells = jobs.iter().map(|job| job.instance().target().area()).sum();
+        let cells = jobs.iter().map(|job| Canvas::extent(job.instance()).area()).sum();
         let replicas = schedule::replicas(annealer::lanes_at(Level::new()), jobs.len(), cells);
         let mut walkers = Vec::new();
         let turns: Vec<u64> = jobs.iter().map(|job| take_up(job, replicas, &mut walkers)).collect();
@@ -76,11 +82,8 @@ impl Method<Life> for Anneal {
 }
 
 fn frame(instance: &Instance) -> Result<Frame, String> {
-    if instance.rule() != Rule::CONWAY || instance.mask().is_some() {
-        return Err("it needs Conway's rule, and a target with every cell specified".into());
-    }
-    let (canvas, delta) = (walker::canvas(instance), instance.delta());
-    let frame = Frame::new(canvas, schedule::WINDOW, delta as usize);
+    let (canvas, delta) = (Canvas::extent(instance).size(), instance.delta());
+    let frame = Frame::new(canvas, schedule::WINDOW, delta as usize, instance.rule());
     frame.filter(|_| delta <= MOST_STEPS).ok_or_else(|| {
         let (side, on_large) = (SIDE - 1, (SIDE - 1) / 4);
         let limits = format!("{MOST_STEPS}, or {on_large} on boards over {side} cells a side");

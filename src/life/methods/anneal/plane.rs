@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use super::gates::{Sum, next_state};
+use super::gates::{Law, Sum};
 use super::tile::SIDE;
 
 pub(super) type Lanes<S> = <S as Simd>::u64s;
@@ -89,6 +89,7 @@ impl<S: Simd> Plane<S> {
     #[inline(always)]
     pub(super) fn step(
         &mut self,
+        law: impl Law,
         parent: &Self,
         inside: Option<&Self>,
         patch: Patch,
@@ -110,7 +111,7 @@ impl<S: Simd> Plane<S> {
             for x in 0..width {
                 let beside_right = Sum::of_two(above[x + 2], below[x + 2]);
                 let right = beside_right.plus(here[x + 2]);
-                let mut next = next_state(left, beside, right, here[x + 1]);
+                let mut next = law.next_state(left, beside, right, here[x + 1]);
                 if let Some(inside) = inside {
                     next &= inside[x];
                 }

@@ -28,6 +28,9 @@ const BOARD_COLD: f64 = 0.22;
 /// the time limit. So easy boards are solved early, and hard ones get one long cooling.
 const COOLING_RATIO: f64 = 8.0;
 
+/// How much of its promise a board loses by looking unsolvable.
+pub(super) const DOUBT: f64 = 0.8;
+
 /// The fraction of its errors that a board loses when its time doubles falls as 1 / delta. Boards
 /// of delta 1 get more than that earns, because a little more time makes them exact.
 pub(super) fn promise(delta: usize) -> f64 {

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::kernel::{Kernel, Tiles};
 use super::plane::{Lanes, is_lane_set, lane_count};
 use super::*;
-use crate::life::{Board, Boundary, Soups};
+use crate::life::{Board, Boundary, Region, Soups};
 use crate::race::Problem;
 use crate::simd::levels;
 
@@ -86,7 +86,7 @@ fn check_flips<S: Simd, const BOUNDED: bool>(simd: S, (height, width, delta): (u
         let (rows, columns) = (frame.rows.length, frame.columns.length);
         assert_eq!(
             Board::from_fn(rows, columns, |r, c| tile[r] >> c & 1 == 1),
-            start.resized(rows, columns)
+            start.part(Region { top: 0, left: 0, height: rows, width: columns })
         );
         assert_eq!(
             is_lane_set::<S>(spoiled, lane),
@@ -125,10 +125,29 @@ fn every_level_counts_errors_as_the_verifier_does_and_lowers_them() {
             for _ in 0..2 {
                 annealer.round(&mut walkers, &[HEAT]);
                 walkers[0].set_record(usize::MAX);
-                let now = walkers[0].take_record().unwrap();
+                let now = walkers[0].take_record(&instance).unwrap();
                 assert_eq!(walkers[0].errors(), errors(&instance, &now), "{name} on {instance:?}");
             }
             assert!(height * width < 100 || walkers[0].errors() < errors(&instance, &start));
+        }
+    }
+}
+
+#[test]
+fn any_boundary_mask_and_rule_is_annealed_as_the_verifier_runs_it() {
+    let random = &mut Xoshiro256PlusPlus::seed_from_u64(5);
+    for boundary in [Boundary::Torus, Boundary::Dead, Boundary::Free, Boundary::Infinite] {
+        for (rule, delta) in [("B3/S23", 3), ("B2/S", 1), ("B1368/S04578", 2), ("B0145/S26", 2)] {
+            let instance = Instance::new(noise(11, 70, random), delta, boundary).unwrap();
+            let Ok(instance) = instance.with_rule(rule.parse().unwrap()) else { continue };
+            let instance = instance.with_mask(noise(11, 70, random)).unwrap();
+            let mut walkers = [Walker::new(&instance, instance.target())];
+            let before = walkers[0].errors();
+            annealer(Level::new(), &instance, 3).unwrap().round(&mut walkers, &[HEAT]);
+            walkers[0].set_record(usize::MAX);
+            let start = walkers[0].take_record(&instance).unwrap();
+            assert_eq!(walkers[0].errors(), errors(&instance, &start), "{boundary} {rule}");
+            assert!(walkers[0].errors() < before, "{boundary} {rule}");
         }
     }
 }
@@ -143,7 +162,7 @@ fn a_batch_of_delta_1_boards_is_solved_within_a_budget_of_rounds() {
     assert!(is_done);
     for (board, walker) in boards.iter().zip(&mut walkers) {
         walker.set_record(1);
-        assert_eq!(errors(board, &walker.take_record().unwrap()), 0);
+        assert_eq!(errors(board, &walker.take_record(board).unwrap()), 0);
     }
 }
 

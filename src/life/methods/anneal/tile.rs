@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::gates::{Sum, next_state};
-use crate::life::Board;
+use super::gates::{Law, Sum};
 use crate::life::board::low_bits;
+use crate::life::{Board, Rule};
 
 /// The most rows, and the most columns, that a tile can have.
 pub(super) const SIDE: usize = u64::BITS as usize;
@@ -40,6 +40,7 @@ pub(super) struct Frame {
     pub(super) rows: Axis,
     pub(super) columns: Axis,
     pub(super) delta: usize,
+    pub(super) rule: Rule,
 }
 
 impl Frame {
@@ -47,9 +48,10 @@ impl Frame {
         (height, width): (usize, usize),
         window: usize,
         delta: usize,
+        rule: Rule,
     ) -> Option<Self> {
         let (rows, columns) = (Axis::new(height, window, delta)?, Axis::new(width, window, delta)?);
-        Some(Self { rows, columns, delta })
+        Some(Self { rows, columns, delta, rule })
     }
 }
 
@@ -120,7 +122,7 @@ pub(super) fn column_mask(columns: &Range<usize>) -> u64 {
 
 /// Runs a tile for `steps`. Cells that are not set in `inside` stay dead.
 #[inline(always)]
-pub(super) fn run(tile: &mut [u64], inside: &[u64], width: usize, steps: usize) {
+pub(super) fn run(law: impl Law, tile: &mut [u64], inside: &[u64], width: usize, steps: usize) {
     let height = tile.len();
     let (mut ones, mut twos) = ([0; SIDE + 2], [0; SIDE + 2]);
     let (ones, twos) = (&mut ones[..height + 2], &mut twos[..height + 2]);
@@ -135,7 +137,7 @@ pub(super) fn run(tile: &mut [u64], inside: &[u64], width: usize, steps: usize) 
         }
         for (index, (row, inside)) in tile.iter_mut().zip(inside).enumerate() {
             let line = |index: usize| Sum { ones: ones[index], twos: twos[index] };
-            *row = next_state(line(index), beside(*row), line(index + 2), *row) & inside;
+            *row = law.next_state(line(index), beside(*row), line(index + 2), *row) & inside;
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::race::{Cost, Job};
 
 /// Where the annealer stands on one board.
 #[derive(Debug, Default)]
-pub struct Walk {
+pub(crate) struct Walk {
     /// The fewest errors first.
     replicas: Vec<Walker>,
     /// The best cost that the annealer has seen. An answer below it is another method's.
@@ -17,7 +17,7 @@ pub struct Walk {
 /// Adds `count` replicas to `walkers`: the better of the last turn's, or the start of a method
 /// that has done better still. Returns how many turns the walk has had.
 pub(super) fn take_up(job: &Job<'_, Life>, count: usize, walkers: &mut Vec<Walker>) -> u64 {
-    let (instance, best, walk) = (job.instance(), job.best(), job.hint());
+    let (instance, best, walk) = (job.instance(), job.best(), &job.hint().walk);
     let cost = best.as_ref().map(|best| best.cost());
     let parents = if walk.turns > 0 && cost >= walk.known_cost {
         &walk.replicas[..]
@@ -34,8 +34,9 @@ pub(super) fn take_up(job: &Job<'_, Life>, count: usize, walkers: &mut Vec<Walke
 }
 
 pub(super) fn offer_record(job: &Job<'_, Life>, replicas: &mut [Walker]) {
-    let records =
-        replicas.iter_mut().filter_map(|walker| Some((walker.record(), walker.take_record()?)));
+    let records = replicas
+        .iter_mut()
+        .filter_map(|walker| Some((walker.record(), walker.take_record(job.instance())?)));
     if let Some((_, start)) = records.min_by_key(|(errors, _)| *errors) {
         job.offer(start);
     }
@@ -44,7 +45,7 @@ pub(super) fn offer_record(job: &Job<'_, Life>, replicas: &mut [Walker]) {
 /// Where another thread has had a turn in the meantime, its replicas compete with these.
 pub(super) fn put_down(job: &Job<'_, Life>, mut replicas: Vec<Walker>, turns_before: u64) {
     offer_record(job, &mut replicas);
-    let (count, mut walk) = (replicas.len(), job.hint());
+    let (count, walk) = (replicas.len(), &mut job.hint().walk);
     let records = replicas.iter().map(|walker| walker.record() as Cost);
     walk.known_cost = records.chain(walk.known_cost).min();
     if walk.turns > turns_before {

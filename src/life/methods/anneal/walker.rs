@@ -1,25 +1,22 @@
 //! One board's current start, and how a lane's work is cut from it and merged back.
 
+use std::sync::Arc;
+
 use rand::{Rng, RngExt};
 
+use super::gates::Conway;
 use super::kernel::Tiles;
 use super::schedule::SCATTER;
 use super::tile::{self, Axis, Corner, Frame, SIDE, column_mask};
 use crate::life::board::low_bits;
-use crate::life::{Board, Instance};
-
-/// Every board is held as a torus. A dead boundary is one more row and column that cannot live.
-pub(super) fn canvas(instance: &Instance) -> (usize, usize) {
-    let ((height, width), wall) = (instance.target().size(), usize::from(!instance.wraps()));
-    (height + wall, width + wall)
-}
+use crate::life::methods::canvas::{Canvas, Masks};
+use crate::life::{Board, Instance, Rule};
 
 /// All its boards have the size of the canvas.
 #[derive(Clone, Debug)]
 pub(crate) struct Walker {
     start: Board,
-    target: Board,
-    is_bounded: bool,
+    canvas: Arc<Canvas>,
     wrong: Board,
     errors: usize,
     /// The fewest errors known for this board, and a start that has beaten the earlier figure.
@@ -30,17 +27,19 @@ pub(crate) struct Walker {
 impl Walker {
     /// Cells that `start` lacks are dead.
     pub(crate) fn new(instance: &Instance, start: &Board) -> Self {
-        let (height, width) = canvas(instance);
+        let canvas = Arc::new(Canvas::new(instance));
+        let (height, width) = canvas.target.size();
         let mut walker = Self {
-            start: start.resized(height, width),
-            target: instance.target().resized(height, width),
-            is_bounded: !instance.wraps(),
+            start: canvas.place(instance, start),
+            canvas,
             wrong: Board::blank(height, width),
             errors: 0,
             record: usize::MAX,
             record_start: None,
         };
-        if let Some(largest) = Frame::new((height, width), SIDE, instance.delta() as usize) {
+        if let Some(largest) =
+            Frame::new((height, width), SIDE, instance.delta() as usize, instance.rule())
+        {
             walker.find_errors(&largest);
         }
         walker
@@ -77,10 +76,9 @@ impl Walker {
         }
     }
 
-    /// The start that set the record, at the board's own size, unless it has been taken already.
-    pub(super) fn take_record(&mut self) -> Option<Board> {
-        let (start, wall) = (self.record_start.take()?, usize::from(self.is_bounded));
-        Some(start.resized(start.height() - wall, start.width() - wall))
+    /// The answer that set the record, unless it has been taken already.
+    pub(super) fn take_record(&mut self, instance: &Instance) -> Option<Board> {
+        Some(self.canvas.answer(instance, &self.record_start.take()?))
     }
 
     /// A tile whose window is centred near a random wrong cell.
@@ -104,9 +102,11 @@ impl Walker {
         let (height, width) = (frame.rows.length, frame.columns.length);
         let rows = lane * height..(lane + 1) * height;
         corner.cut(&self.start, width, &mut tiles.starts[rows.clone()]);
-        corner.cut(&self.target, width, &mut tiles.targets[rows.clone()]);
-        if self.is_bounded {
-            self.cut_inside(corner, width, &mut tiles.insides[rows]);
+        corner.cut(&self.canvas.target, width, &mut tiles.targets[rows.clone()]);
+        if let Some(Masks { movable, inside, scored }) = &self.canvas.masks {
+            for (mask, layer) in [movable, inside, scored].into_iter().zip(&mut tiles.masks) {
+                corner.cut(mask, width, &mut layer[rows.clone()]);
+            }
         }
     }
 
@@ -143,26 +143,22 @@ impl Walker {
     #[inline(always)]
     fn wrong_cells(&self, frame: &Frame, corner: Corner, mut tile: [u64; SIDE]) -> [u64; SIDE] {
         let (height, width) = (frame.rows.length, frame.columns.length);
-        let mut other = [0; SIDE];
-        self.cut_inside(corner, width, &mut other[..height]);
-        tile::run(&mut tile[..height], &other, width, frame.delta);
-        corner.cut(&self.target, width, &mut other[..height]);
-        tile.iter_mut().zip(&other[..height]).for_each(|(cells, target)| *cells ^= target);
-        tile
-    }
-
-    #[inline(always)]
-    fn cut_inside(&self, corner: Corner, width: usize, tile: &mut [u64]) {
-        tile.fill(low_bits(width));
-        if self.is_bounded {
-            let wall_row = self.start.height() - 1 - corner.row;
-            let wall_column = self.start.width() - 1 - corner.column;
-            let wall = if wall_column < width { 1 << wall_column } else { 0 };
-            tile.fill(low_bits(width) ^ wall);
-            if let Some(row) = tile.get_mut(wall_row) {
-                *row = 0;
-            }
+        let (cells, mut other) = (&mut tile[..height], [low_bits(width); SIDE]);
+        let (other, masks) = (&mut other[..height], self.canvas.masks.as_ref());
+        if let Some(masks) = masks {
+            corner.cut(&masks.inside, width, other);
         }
+        match frame.rule {
+            Rule::CONWAY => tile::run(Conway, cells, other, width, frame.delta),
+            rule => tile::run(rule, cells, other, width, frame.delta),
+        }
+        corner.cut(&self.canvas.target, width, other);
+        cells.iter_mut().zip(&*other).for_each(|(cells, target)| *cells ^= target);
+        if let Some(masks) = masks {
+            corner.cut(&masks.scored, width, other);
+            cells.iter_mut().zip(&*other).for_each(|(cells, scored)| *cells &= scored);
+        }
+        tile
     }
 }
 

@@ -1,43 +1,21 @@
 //! From a Kaggle file to instances, in order. What cannot be read becomes an entry that says why.
 
 use super::columns::{HeaderError, Row, Table};
-use super::{Contest, Layout};
-use crate::family::{Entry, Overrides};
+use super::{Contest, Layout, Settings, Tag};
+use crate::family::Entry;
 use crate::input::{Label, Lines, UniqueIds, whole_number};
-use crate::life::{Boundary, Instance, Life};
-
-/// What an answer's writer needs to know about a board's origin.
-#[derive(Clone, Debug)]
-pub(crate) struct Tag {
-    pub(crate) label: Label,
-    /// `None` where the file has no readable header.
-    pub(crate) layout: Option<Layout>,
-}
-
-impl AsRef<Label> for Tag {
-    fn as_ref(&self) -> &Label {
-        &self.label
-    }
-}
-
-impl From<Label> for Tag {
-    fn from(label: Label) -> Self {
-        Self { label, layout: None }
-    }
-}
+use crate::life::{Life, Rule};
 
 /// The boards of one file.
-pub(crate) struct Boards {
+pub(super) struct Boards {
     table: Result<Table, Option<Entry<Life>>>,
-    delta: Option<u32>,
-    boundary: Option<Boundary>,
+    settings: Settings,
     has_rows: bool,
     ids: UniqueIds,
 }
 
 impl Boards {
-    pub(crate) fn read(lines: Lines, overrides: &Overrides) -> Self {
-        let contest = overrides.format.as_deref().and_then(Contest::named);
+    pub(super) fn read(lines: Lines, contest: Option<Contest>, settings: Settings) -> Self {
         let refuse = |(label, error): (Label, HeaderError)| {
             let message = label.blame(match &error {
                 HeaderError::Malformed(cause) => cause,
@@ -47,22 +25,17 @@ impl Boards {
             });
             Some((label.into(), Err(message)))
         };
-        let (table, &Overrides { delta, boundary, .. }) =
-            (Table::open(lines, "stop", contest), overrides);
-        Self {
-            table: table.map_err(refuse),
-            delta,
-            boundary,
-            has_rows: false,
-            ids: UniqueIds::default(),
-        }
+        let table = Table::open(lines, "stop", contest).map_err(refuse);
+        Self { table, settings, has_rows: false, ids: UniqueIds::default() }
     }
 
     fn entry(&mut self, Row { label, content }: Row, layout: Layout) -> Entry<Life> {
         let instance = content.and_then(|(target, field)| {
-            let delta = self.delta.map_or_else(|| read_delta(field), Ok)?;
-            let boundary = self.boundary.unwrap_or(layout.contest.boundary());
-            Instance::new(target, delta, boundary).map_err(|cause| cause.to_string())
+            let Settings { delta, boundary, rule, .. } = &self.settings;
+            let of_rule = || rule.as_ref()?.boundary.clone().ok()?;
+            let boundary = boundary.or_else(of_rule).unwrap_or(layout.contest.boundary());
+            let delta = delta.map_or_else(|| read_delta(field), Ok)?;
+            self.settings.instance(target, delta, boundary, Ok(Rule::CONWAY))
         });
         let instance = instance.map_err(|cause| label.blame(cause));
         let (label, instance) = self.ids.admit(label, instance);

@@ -1,0 +1,141 @@
+//! Formulas as DIMACS and as SMT-LIB, with the meaning of their variables in comments.
+
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+
+use crate::{Cnf, Lit};
+
+/// Which cell, and which of its values, each of an answer's literals stands for.
+#[derive(Clone, Debug)]
+pub struct Legend {
+    origin: (isize, isize),
+    width: usize,
+    values: RangeInclusive<u8>,
+}
+
+impl Legend {
+    /// The cells run row by row from the row and column of `origin`, with a literal for each value.
+    pub fn new(origin: (isize, isize), width: usize, values: RangeInclusive<u8>) -> Self {
+        Self { origin, width, values }
+    }
+
+    fn places(&self) -> impl Iterator<Item = (isize, isize, u8)> {
+        let (top, left) = self.origin;
+        let columns = move |row| (left..).take(self.width.max(1)).map(move |column| (row, column));
+        let values = |(row, column)| self.values.clone().map(move |value| (row, column, value));
+        (top..).flat_map(columns).flat_map(values)
+    }
+}
+
+/// A formula with what a reader needs to know about it.
+#[derive(Clone, Debug)]
+pub struct Document {
+    cnf: Cnf,
+    answer: Vec<Lit>,
+    legend: Legend,
+}
+
+impl Document {
+    /// `answer` has the literals that `legend` explains.
+    pub fn new(cnf: Cnf, answer: Vec<Lit>, legend: Legend) -> Self {
+        Self { cnf, answer, legend }
+    }
+
+    /// The formula.
+    pub fn cnf(&self) -> &Cnf {
+        &self.cnf
+    }
+
+    /// The formula and the answer's literals.
+    pub fn into_parts(self) -> (Cnf, Vec<Lit>) {
+        (self.cnf, self.answer)
+    }
+
+    /// Writes DIMACS, under a title.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn write_dimacs(&self, out: &mut impl Write, title: &str) -> io::Result<()> {
+        self.write_comments(out, 'c', title, |literal| literal.dimacs().to_string())?;
+        writeln!(out, "p cnf {} {}", self.cnf.variable_count(), self.cnf.clause_count())?;
+        for clause in self.cnf.clauses() {
+            clause.iter().try_for_each(|literal| write!(out, "{} ", literal.dimacs()))?;
+            out.write_all(b"0\n")?;
+        }
+        Ok(())
+    }
+
+    /// Writes an SMT-LIB script, under a title.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn write_smtlib(&self, out: &mut impl Write, title: &str) -> io::Result<()> {
+        let term = |literal: Lit| match literal.dimacs() {
+            variable @ 1.. => format!("x{variable}"),
+            negated => format!("(not x{})", -negated),
+        };
+        self.write_comments(out, ';', title, term)?;
+        writeln!(out, "(set-option :produce-models true)\n(set-logic QF_UF)")?;
+        for variable in 1..=self.cnf.variable_count() {
+            writeln!(out, "(declare-const x{variable} Bool)")?;
+        }
+        for clause in self.cnf.clauses() {
+            match &Vec::from_iter(clause.iter().copied().map(term))[..] {
+                [] => writeln!(out, "(assert false)")?,
+                [only] => writeln!(out, "(assert {only})")?,
+                terms => writeln!(out, "(assert (or {}))", terms.join(" "))?,
+            }
+        }
+        writeln!(out, "(check-sat)")
+    }
+
+    fn write_comments(
+        &self,
+        out: &mut impl Write,
+        mark: char,
+        title: &str,
+        spell: impl Fn(Lit) -> String,
+    ) -> io::Result<()> {
+        writeln!(out, "{mark} title: {}", title.replace(char::is_control, " "))?;
+        writeln!(out, "{mark} Each line below has a row and a column, counted from 0, a value,")?;
+        writeln!(out, "{mark} and the literal that holds when that cell has that value.")?;
+        for ((row, column, value), &literal) in self.legend.places().zip(&self.answer) {
+            match literal {
+                Lit::FALSE => {}
+                Lit::TRUE => writeln!(out, "{mark} cell {row} {column} {value} true")?,
+                _ => writeln!(out, "{mark} cell {row} {column} {value} {}", spell(literal))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn document() -> Document {
+        let mut cnf = Cnf::default();
+        let (a, b) = (cnf.fresh(), cnf.fresh());
+        [&[a, !b][..], &[b], &[]].into_iter().for_each(|clause| cnf.add(clause.to_vec()));
+        Document::new(cnf, vec![a, !b, Lit::FALSE, Lit::TRUE], Legend::new((-1, 3), 1, 1..=2))
+    }
+
+    #[test]
+    fn dimacs_has_the_map_and_then_the_clauses() {
+        let mut text = Vec::new();
+        document().write_dimacs(&mut text, "a\n1 0").unwrap();
+        let text = String::from_utf8(text).unwrap();
+        let map = "c cell -1 3 1 1\nc cell -1 3 2 -2\nc cell 0 3 2 true\n";
+        assert!(text.starts_with("c title: a 1 0\n"));
+        assert!(text.ends_with(&format!("{map}p cnf 2 3\n1 -2 0\n2 0\n0\n")), "{text}");
+    }
+
+    #[test]
+    fn smtlib_spells_short_clauses_without_or() {
+        let mut text = Vec::new();
+        document().write_smtlib(&mut text, "").unwrap();
+        let end = "(assert (or x1 (not x2)))\n(assert x2)\n(assert false)\n(check-sat)\n";
+        assert!(String::from_utf8(text).unwrap().ends_with(end));
+    }
+}

@@ -1,0 +1,47 @@
+//! `.cells`: comments after `!`, and then a line for each row.
+
+use std::io::{self, Write};
+
+use super::Pattern;
+use super::sketch::Sketch;
+use crate::input::{Lines, text};
+use crate::life::Board;
+use crate::output::printable;
+
+pub(crate) fn write(
+    out: &mut impl Write,
+    name: &str,
+    remark: &str,
+    board: &Board,
+) -> io::Result<()> {
+    writeln!(out, "!Name: {}\n!{remark}", printable(name))?;
+    (0..board.height()).try_for_each(|row| {
+        let symbols = board.row(row).map(|alive| if alive { b'O' } else { b'.' });
+        out.write_all(&Vec::from_iter(symbols.chain(*b"\n")))
+    })
+}
+
+/// A blank line between rows is a dead row. A name after them starts the next pattern.
+pub(super) fn read(lines: &mut Lines) -> io::Result<Option<Pattern>> {
+    if !lines.peek_text()? {
+        return Ok(None);
+    }
+    let (mut sketch, mut row) = (Sketch::new(lines.label()), 0);
+    while lines.advance()? {
+        match lines.line().trim_ascii() {
+            [b'!' | b'#', comment @ ..] => match text(comment).trim().strip_prefix("Name:") {
+                Some(_) if !sketch.is_empty() => {
+                    lines.hold();
+                    break;
+                }
+                Some(name) if !name.is_empty() => sketch.label.id = name.trim().into(),
+                _ => {}
+            },
+            symbols => {
+                sketch.draw_row(row, 0, symbols)?;
+                row += 1;
+            }
+        }
+    }
+    sketch.finish().map(Some)
+}

@@ -1,0 +1,121 @@
+//! A pattern that is still being read, whose box is not yet known.
+
+use std::io;
+
+use super::{Pattern, fault};
+use crate::input::Label;
+use crate::life::Board;
+
+/// A row counts as 64 cells at least, since it takes a whole word.
+const MOST_CELLS: i128 = 1 << 26;
+
+/// The first and the last row and column.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bounds([i64; 2], [i64; 2]);
+
+impl Bounds {
+    pub(super) fn of_cell(row: i64, column: i64) -> Self {
+        Self([row, column], [row, column])
+    }
+
+    pub(super) fn with(self, other: Self) -> Self {
+        Self([0, 1].map(|k| self.0[k].min(other.0[k])), [0, 1].map(|k| self.1[k].max(other.1[k])))
+    }
+
+    pub(super) fn moved(self, rows: i64, columns: i64) -> Self {
+        let [first, last] = [self.0, self.1].map(|[row, column]| [row + rows, column + columns]);
+        Self(first, last)
+    }
+
+    /// A dead board of this size, if that is within the limit.
+    pub(super) fn blank(self) -> io::Result<Board> {
+        let [height, width] = [0, 1].map(|k| i128::from(self.1[k]) - i128::from(self.0[k]) + 1);
+        if height.saturating_mul(width.max(64)) > MOST_CELLS {
+            return fault(format!(
+                "a box of {width}x{height} is too large: the limit is 8192x8192"
+            ));
+        }
+        Ok(Board::blank(height as usize, width as usize))
+    }
+}
+
+/// Cells of one state above 0, along a row.
+struct Run {
+    row: i64,
+    column: i64,
+    length: u32,
+    state: u8,
+}
+
+pub(super) struct Sketch {
+    pub(super) label: Label,
+    pub(super) rule: Option<String>,
+    /// Where row 0 and column 0 lie on Golly's plane, if the file says.
+    pub(super) origin: Option<(i64, i64)>,
+    bounds: Option<Bounds>,
+    runs: Vec<Run>,
+}
+
+impl Sketch {
+    pub(super) fn new(label: Label) -> Self {
+        Self { label, rule: None, origin: None, bounds: None, runs: Vec::new() }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.bounds.is_none()
+    }
+
+    pub(super) fn cover(&mut self, bounds: Bounds) {
+        self.bounds = Some(self.bounds.map_or(bounds, |own| own.with(bounds)));
+    }
+
+    /// Dead cells count towards the box too. `length` is above 0.
+    pub(super) fn draw(&mut self, row: i64, column: i64, length: u32, state: u8) {
+        let last = Bounds::of_cell(row, column + i64::from(length) - 1);
+        self.cover(Bounds::of_cell(row, column).with(last));
+        if state > 0 {
+            self.runs.push(Run { row, column, length, state });
+        }
+    }
+
+    /// A row of `.` for dead and `O` or `*` for alive.
+    pub(super) fn draw_row(&mut self, row: i64, mut column: i64, symbols: &[u8]) -> io::Result<()> {
+        for run in symbols.chunk_by(u8::eq) {
+            let state = match run[0] {
+                b'.' => 0,
+                b'O' | b'o' | b'*' => 1,
+                other => {
+                    return fault(format!(
+                        "'{}' is no cell: expected ., O or *",
+                        other.escape_ascii()
+                    ));
+                }
+            };
+            self.draw(row, column, run.len() as u32, state);
+            column += run.len() as i64;
+        }
+        Ok(())
+    }
+
+    /// A pattern with no cells becomes one dead cell.
+    pub(super) fn finish(self) -> io::Result<Pattern> {
+        let bounds = self.bounds.unwrap_or(Bounds::of_cell(0, 0));
+        let (mut alive, [top, left]) = (bounds.blank()?, bounds.0);
+        let mut marked = alive.clone();
+        for &Run { row, column, length, state } in &self.runs {
+            let (row, first) = ((row - top) as usize, (column - left) as usize);
+            for column in first..first + length as usize {
+                alive.set_bits(row, column, 1, state.into());
+                marked.set_bits(row, column, 1, 1);
+            }
+        }
+        Ok(Pattern {
+            label: self.label,
+            rule: self.rule,
+            position: self.origin.map(|(row, column)| (row + top, column + left)),
+            alive,
+            marked,
+            has_many_states: self.runs.iter().any(|run| run.state > 1),
+        })
+    }
+}

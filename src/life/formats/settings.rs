@@ -1,0 +1,32 @@
+//! What the command line says about Life boards, in place of their files.
+
+use super::Terms;
+use crate::life::{Board, Boundary, Instance, Rule};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub(crate) delta: Option<u32>,
+    pub(crate) boundary: Option<Boundary>,
+    pub(crate) margin: Option<u32>,
+    pub(crate) rule: Option<Terms>,
+    /// In a pattern of many states, state 0 is unspecified.
+    pub(crate) dont_care: bool,
+}
+
+impl Settings {
+    /// The delta and the rule are the file's, and count only where no flag replaces them.
+    pub(super) fn instance(
+        &self,
+        target: Board,
+        delta: u32,
+        boundary: Boundary,
+        rule: Result<Rule, String>,
+    ) -> Result<Instance, String> {
+        let rule = self.rule.as_ref().map_or(rule, |terms| terms.rule.clone())?;
+        let instance = Instance::new(target, self.delta.unwrap_or(delta), boundary);
+        let instance = instance.and_then(|instance| instance.with_rule(rule));
+        let instance =
+            instance.and_then(|i| self.margin.into_iter().try_fold(i, Instance::with_margin));
+        instance.map_err(|cause| cause.to_string())
+    }
+}

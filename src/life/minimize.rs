@@ -1,0 +1,77 @@
+//! Drops cells from an unsolvable target until each one left is needed.
+
+use portfolio_encodings::Lit;
+use portfolio_encodings::life::Style;
+
+use super::{Board, Formula, Instance, Region, Relaxation};
+use crate::race::Stop;
+use crate::sat::{Cadical, Tuning, Verdict};
+
+/// On the infinite plane with no margin, a cell counts as needed if the rest has an ancestor with
+/// at least this wide a dead ring around the box.
+const RING: u32 = 2;
+
+/// The cells of the box that keep an instance unsolvable.
+pub(crate) struct Core {
+    pub(crate) mask: Board,
+    /// False if `stop` came before every cell was shown to be needed.
+    pub(crate) is_minimal: bool,
+}
+
+/// `refuted` is a relaxation that is known to be unsolvable. The delta is the instance's own,
+/// since a cell that a parent needs may be one that a grandparent does not.
+pub(super) fn minimize(instance: &Instance, refuted: Relaxation, seed: u64, stop: &Stop) -> Core {
+    let frame = instance.frame();
+    let mut open: Vec<((isize, isize), Lit)> = Vec::new();
+    let relaxation = Relaxation { delta: instance.delta(), window: window(instance, refuted) };
+    let formula = Formula::relaxed(instance, relaxation);
+    let formula = formula.encode_with(Style::SharedCounters, |cnf, (row, column), state| {
+        if !frame.contains(row, column) {
+            return Lit::constant(state);
+        }
+        let cell = cnf.fresh();
+        open.extend(
+            refuted.keeps(instance, row, column).then_some(((row, column), cell.is(state))),
+        );
+        cell
+    });
+
+    // The outermost cells go first, which leaves a compact core.
+    let Region { top, left, height, width } = refuted.window.unwrap_or(frame);
+    open.sort_by_key(|((row, column), _)| {
+        (2 * (row - top) + 1 - height as isize).pow(2)
+            + (2 * (column - left) + 1 - width as isize).pow(2)
+    });
+    let (mut cnf, mut solver) = (formula.into_parts().0, Cadical::new(seed, Tuning::Lattice));
+    let mut needed = Vec::new();
+    while let Some((cell, literal)) = open.pop() {
+        let others = Vec::from_iter(open.iter().map(|&(_, other)| other));
+        match solver.solve_assuming(&cnf, &others, stop) {
+            Verdict::Unsatisfiable => open.retain(|&(_, other)| solver.relied_on(other)),
+            Verdict::Satisfiable(_) => {
+                cnf.add([literal]);
+                needed.push(cell);
+            }
+            Verdict::Stopped => {
+                open.push((cell, literal));
+                break;
+            }
+        }
+    }
+
+    let mut mask = Board::blank(frame.height, frame.width);
+    for (row, column) in needed.into_iter().chain(open.iter().map(|&(cell, _)| cell)) {
+        mask.set_bits(row as usize, column as usize, 1, 1);
+    }
+    Core { mask, is_minimal: open.is_empty() }
+}
+
+/// The dead cells around a box on the infinite plane cannot be dropped, so they stay in play.
+fn window(instance: &Instance, refuted: Relaxation) -> Option<Region> {
+    let ring = refuted.window.map_or(0, |window| (-window.top).max(0) as u32).max(RING);
+    match instance.margin() {
+        Some(_) => None,
+        None if instance.is_unbounded() => Some(instance.frame().grown(ring)),
+        None => refuted.window,
+    }
+}

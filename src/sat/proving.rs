@@ -1,0 +1,57 @@
+//! A search that writes down its reasoning.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use portfolio_encodings::text::Document;
+use tempfile::TempDir;
+
+use super::cadical::Cadical;
+use super::encode::{Encode, Scope};
+
+pub(crate) const FORMULA_FILE: &str = "formula.cnf";
+pub(crate) const PROOF_FILE: &str = "proof.lrat";
+
+/// Takes in the proofs that a race finds.
+pub(crate) trait Proofs<P: Encode>: Send + Sync {
+    /// Where to keep the traces.
+    fn folder(&self) -> &Path;
+
+    /// The trace refutes the plain formula of this scope.
+    fn hand_in(&self, instance: &P::Instance, scope: Scope<P::Relaxation>, trace: Trace);
+}
+
+/// A formula and its proof so far, in a folder that goes when this does.
+pub(crate) struct Trace(TempDir);
+
+impl Trace {
+    /// The solver has written the whole proof by the time it finds the formula unsatisfiable.
+    pub(crate) fn begin<P: Encode>(
+        folder: &Path,
+        formula: &Document,
+        seed: u64,
+    ) -> Result<(Self, Cadical), String> {
+        let write = || -> io::Result<Self> {
+            let trace = Self(TempDir::new_in(folder)?);
+            let mut out = BufWriter::new(File::create(trace.file(FORMULA_FILE))?);
+            formula.write_dimacs(&mut out, "the formula of certificate.json")?;
+            out.flush().map(|()| trace)
+        };
+        let trace = write().map_err(|cause| format!("cannot write a formula: {cause}"))?;
+        let [cnf, proof] = [FORMULA_FILE, PROOF_FILE].map(|name| trace.file(name));
+        let (solver, clauses) = (Cadical::new(seed, P::TUNING), formula.cnf().clause_count());
+        let solver = match formula.cnf().clauses().position(<[_]>::is_empty) {
+            None => solver.tracing(&cnf, clauses, &proof)?,
+            // CaDiCaL would see no need for a step, and a checker wants one.
+            Some(index) => std::fs::write(proof, format!("{} 0 {} 0\n", clauses + 1, index + 1))
+                .map(|()| solver)
+                .map_err(|cause| format!("cannot write a proof: {cause}"))?,
+        };
+        Ok((trace, solver))
+    }
+
+    pub(crate) fn file(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+}

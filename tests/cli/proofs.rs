@@ -1,0 +1,280 @@
+//! `prove`, `verify --certificate` and `encode`, with the outside programs that read their files.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/certificates-1");
+
+/// A torus that has a parent, and no grandparent.
+const FATHERED: &str = "x = 5, y = 5, rule = B3/S23:T5,5\no3bo$o2bo$o2bo$2o2bo$o2bo!";
+
+/// A full board with a dead boundary, which has no parent.
+const WALLED: &str = "x = 3, y = 3, rule = B3/S23:P3,3\n3o$3o$3o!";
+
+const CLASH: &str = "11..............\n";
+const NONOGRAM: &str = "width 3\nheight 3\nrows\n1,1\n1\n1\ncolumns\n2\n2\n0\n";
+
+fn proved(pattern: &str, flags: &str) -> Folder {
+    let folder = Folder::with("in.rle", pattern);
+    folder.run(&format!("prove in.rle -o out{flags}")).exits(0);
+    folder
+}
+
+/// Its standard output, or `None` where it is not installed.
+fn outside(program: impl AsRef<Path>, files: &[&Path]) -> Option<String> {
+    let output = Command::new(program.as_ref()).args(files).output();
+    let skip = |_: &_| eprintln!("skipped: there is no {}", program.as_ref().display());
+    String::from_utf8(output.inspect_err(skip).ok()?.stdout).ok()
+}
+
+fn check_with_lrat_trim(certificate: &Path) {
+    let files = ["formula.cnf", "proof.lrat"].map(|name| certificate.join(name));
+    let program = std::env::var_os("LRAT_TRIM").unwrap_or("lrat-trim".into());
+    if let Some(report) = outside(program, &[&files[0], &files[1]]) {
+        assert!(report.contains("\ns VERIFIED"), "{}: {report}", certificate.display());
+    }
+}
+
+#[test]
+fn a_torus_with_a_parent_is_proved_to_have_no_grandparent() {
+    let folder = Folder::with("in.rle", FATHERED);
+    let run = folder.run("prove in.rle -o out").exits(1);
+    assert!(run.stdout.contains("it has a solution") && run.stdout.contains("x = 5, y = 5"));
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 0);
+
+    let words = "under B3/S23 it has no grandparent on a 5x5 torus";
+    assert!(folder.run("prove in.rle --delta 2 -o out").exits(0).stdout.contains(words));
+    for certificate in ["out", "out/in-1", "out/in-1/certificate.json"] {
+        let run = folder.run(&format!("verify in.rle --delta 2 --certificate {certificate}"));
+        assert!(run.exits(0).stdout.contains(words));
+    }
+    check_with_lrat_trim(&folder.path("out/in-1"));
+    folder.run("verify in.rle --certificate out").exits(1).says("whose delta is 2");
+}
+
+#[test]
+fn every_solver_refutes_a_parent_and_a_grandparent() {
+    for method in ["cadical", "splr", "z3"] {
+        for (pattern, delta) in [(WALLED, 1), (FATHERED, 2)] {
+            let run = Folder::new()
+                .pipe(pattern, &format!("solve --json --methods {method} --delta {delta}"));
+            if !run.stderr.contains("z3 is not available") {
+                let record = run.exits(0).records().remove(0);
+                assert_eq!(
+                    (&record["status"], &record["method"]),
+                    (&json!("unsolvable"), &json!(method))
+                );
+                assert!(record["message"].as_str().unwrap().contains("parent on a"));
+            }
+        }
+    }
+}
+
+#[test]
+fn nonograms_and_sudokus_are_proved_too() {
+    let folder = Folder::with("clash.txt", CLASH);
+    folder.write("puzzle.non", NONOGRAM);
+    let run = folder.run("prove clash.txt puzzle.non -o out --json").exits(0);
+    assert_eq!(run.field("status"), json!(["unsolvable", "unsolvable"]));
+    let run = folder.run("verify clash.txt puzzle.non --certificate out --json").exits(0);
+    assert_eq!(run.field("verified"), json!([true, true]));
+    for name in ["out/clash-1", "out/puzzle-1"] {
+        check_with_lrat_trim(&folder.path(name));
+    }
+}
+
+#[test]
+fn damage_to_any_file_is_refused() {
+    type Edit = fn(&str) -> String;
+    let edits: [(&str, Edit, &str); 9] = [
+        ("proof.lrat", |text| text[..text.len() / 2].into(), "proof.lrat:"),
+        ("proof.lrat", |text| text.trim_end().rsplit_once('\n').unwrap().0.into(), "empty clause"),
+        ("proof.lrat", |text| text.replacen(" 0 ", " 0 0\n1 ", 1), "proof.lrat:"),
+        ("formula.cnf", |text| text.replacen("\n-", "\n", 1), "not the formula"),
+        ("formula.cnf", |text| format!("{text}0\n"), "not the formula"),
+        ("formula.cnf", |text| text.trim_end().rsplit_once('\n').unwrap().0.into(), "cut short"),
+        ("certificate.json", |text| text[..20].into(), "certificate.json: EOF"),
+        ("certificate.json", |text| relaxed(text, json!({"delta": 3})), "not valid"),
+        ("certificate.json", |text| relaxed(text, json!({"delta": 1})), "not the formula"),
+    ];
+    fn relaxed(certificate: &str, relaxation: Value) -> String {
+        let mut fields: Value = serde_json::from_str(certificate).unwrap();
+        fields["relaxation"] = relaxation;
+        fields.to_string()
+    }
+    let folder = proved(FATHERED, " --delta 2");
+    for (name, edit, complaint) in edits {
+        let name = format!("out/in-1/{name}");
+        let whole = folder.read(&name);
+        folder.write(&name, edit(&whole));
+        folder.run("verify in.rle --delta 2 --certificate out").exits(1).says(complaint);
+        folder.write(&name, whole);
+    }
+    let newer =
+        folder.read("out/in-1/certificate.json").replace("\"version\": 1", "\"version\": 2");
+    folder.write("out/in-1/certificate.json", newer);
+    folder.run("verify in.rle --delta 2 --certificate out").exits(2).says("reads up to 1");
+}
+
+#[test]
+fn another_boards_certificate_is_refused_even_under_a_false_name() {
+    let folder = proved(WALLED, "");
+    folder.write("in.rle", WALLED.replace("3o$3o$3o", "2o$2o"));
+    folder.run("verify in.rle --certificate out").exits(1).says("whose target differs");
+    let mut fields: Value =
+        serde_json::from_str(&folder.read("out/in-1/certificate.json")).unwrap();
+    fields["instance"]["target"] = json!(["OO.", "OO.", "..."]);
+    folder.write("out/in-1/certificate.json", fields.to_string());
+    folder.run("verify in.rle --certificate out").exits(1).says("not the formula");
+}
+
+#[test]
+fn a_window_at_a_lower_delta_refutes_a_board_too_large_to_encode() {
+    // Under this rule a cell is born with no neighbour, so two births leave none between them.
+    let board = "x = 400, y = 400, rule = B0/S:T400,400\n200$200bobo!";
+    let folder = proved(board, " --delta 5");
+    let certificate: Value =
+        serde_json::from_str(&folder.read("out/in-1/certificate.json")).unwrap();
+    assert_eq!(
+        (&certificate["relaxation"]["delta"], &certificate["relaxation"]["window"]["width"]),
+        (&json!(1), &json!(12))
+    );
+    let run = folder.run("verify in.rle --delta 5 --certificate out").exits(0);
+    assert!(run.stdout.contains("no ancestor 5 steps back on a 400x400 torus: the 12x12 window"));
+    check_with_lrat_trim(&folder.path("out/in-1"));
+
+    let run = folder.run("solve in.rle --delta 5 --json").exits(0).says("cadical cannot take");
+    assert_eq!(run.field("status"), json!(["unsolvable"]));
+}
+
+#[test]
+fn a_verdict_at_a_margin_holds_for_that_margin_alone() {
+    let folder = Folder::with("in.rle", "x = 3, y = 1\n3o!");
+    let record = folder.run("solve in.rle --margin 0 --json").exits(0).records().remove(0);
+    assert_eq!((&record["status"], &record["margin"]), (&json!("unsolvable"), &json!(0)));
+    assert!(record["message"].as_str().unwrap().contains("a larger one may exist"));
+    folder.run("prove in.rle --margin 0 -o out").exits(0);
+    folder.run("verify in.rle --margin 0 --certificate out").exits(0);
+    folder.run("verify in.rle --certificate out").exits(1).says("whose margin is 0");
+    folder.run("prove in.rle -o out").exits(1);
+}
+
+#[test]
+fn only_a_free_core_at_delta_1_is_called_an_orphan() {
+    for (pattern, flags, kind) in [
+        ("x = 5, y = 2, rule = B0/S\nobo!", " --boundary free", "an orphan of 3 cells, each"),
+        (FATHERED, " --delta 2", "an unsolvable core of"),
+    ] {
+        let folder = Folder::with("in.rle", pattern);
+        let run = folder.run(&format!("prove in.rle --minimize -o out{flags}")).exits(0);
+        assert!(run.stdout.contains(kind), "{}", run.stdout);
+        let core = folder.read("out/in-1/core.rle");
+        assert_eq!(core.contains("orphan"), flags.contains("free"));
+        folder.run(&format!("prove out/in-1/core.rle --dont-care -o again{flags}")).exits(0);
+    }
+}
+
+#[test]
+fn running_out_of_time_exits_3_and_leaves_nothing() {
+    let folder = Folder::with_hard_boards();
+    let run = folder.run("prove hard.csv --methods cadical --time-limit 0.3 --json -o out");
+    assert!(
+        [1, 3].contains(&run.code)
+            && run.stdout.contains("approximate")
+            && !run.stdout.contains("unsolvable")
+    );
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 0);
+
+    let board = "x = 30, y = 30\n".to_owned()
+        + &"2o2b2ob2o2bo2b2o3bo2b3o2bo$b2o3b2o2b2obo3b2ob2o3b2o$o2bo3bo4bo2b2o4bo2bo2bo$"
+            .repeat(10)
+        + "!";
+    let run = folder.pipe(board, "prove - --delta 8 --methods cadical --time-limit 0.01 -o out");
+    assert!(!run.exits(3).stdout.contains("unsolvable"));
+}
+
+#[test]
+fn names_stay_inside_the_folder_and_never_replace_another_certificate() {
+    let folder = proved(&format!("#N ../../x y\n{WALLED}\n#N ../../x/y\n{WALLED}"), "");
+    folder.run("prove in.rle -o out").exits(0);
+    folder.run("prove in.rle --delta 2 -o out").exits(0);
+    assert_eq!(folder.listing(), ["in.rle", "out"]);
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 4);
+    folder.run("verify in.rle --certificate out/in-______x_y").exits(0);
+    folder.run("prove in.rle -o in.rle").exits(2).says("cannot write in in.rle");
+}
+
+/// A change that fails this needs a new encoding, and the old one must stay.
+#[test]
+fn the_certificates_of_version_1_still_verify() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink(FIXTURES, folder.path("old")).unwrap();
+    let cases = folder.read("old/cases.txt");
+    assert!(cases.lines().count() >= 8);
+    for case in cases.lines() {
+        folder.run(&format!("verify old/{case} --certificate old/proofs")).exits(0);
+    }
+}
+
+#[test]
+fn other_solvers_read_what_encode_writes() {
+    let folder = Folder::with("fathered.rle", FATHERED);
+    folder.write("clash.txt", CLASH);
+    folder.write("open.txt", "1...............\n");
+    folder.write("no.non", NONOGRAM);
+    folder.run("generate nonogram --size 6 --colours 3 --seed 1 -o yes.xml").exits(0);
+    for (input, is_solvable) in [
+        ("fathered.rle", true),
+        ("fathered.rle --delta 2", false),
+        ("open.txt", true),
+        ("clash.txt", false),
+        ("yes.xml", true),
+        ("no.non", false),
+    ] {
+        let (word, line) =
+            if is_solvable { ("sat\n", "\ns SAT") } else { ("unsat\n", "\ns UNSAT") };
+        folder.run(&format!("encode {input} -o f.cnf")).exits(0);
+        folder.run(&format!("encode {input} -o f.smt2")).exits(0);
+        assert!(folder.read("f.cnf").contains("\nc cell 0 0 1 "));
+        assert!(
+            outside("z3", &[&folder.path("f.smt2")]).is_none_or(|said| said == word),
+            "{input}"
+        );
+        assert!(
+            outside("cadical", &[&folder.path("f.cnf")]).is_none_or(|said| said.contains(line)),
+            "{input}"
+        );
+    }
+}
+
+#[test]
+fn the_map_turns_a_model_into_an_answer() {
+    let folder = Folder::with("in.rle", "x = 3, y = 3\nbo$2bo$3o!");
+    folder.run("encode in.rle --delta 2 -o f.cnf").exits(0).says("margin 2");
+    let Some(report) = outside("cadical", &[&folder.path("f.cnf")]) else { return };
+    let values = report.lines().filter_map(|line| line.strip_prefix("v "));
+    let model: Vec<&str> = values.flat_map(str::split_whitespace).collect();
+    let mut answer = [[0; 7]; 7];
+    for entry in folder.read("f.cnf").lines().filter_map(|line| line.strip_prefix("c cell ")) {
+        let words: Vec<&str> = entry.split(' ').collect();
+        let [row, column] = [0, 1].map(|k| (words[k].parse::<isize>().unwrap() + 2) as usize);
+        answer[row][column] = u8::from(model.contains(&words[3]));
+    }
+    let record = json!({"id": "1", "status": "solved", "origin": [-2, -2], "answer": answer});
+    folder.pipe(record.to_string(), "verify in.rle --delta 2 --answers -").exits(0);
+}
+
+#[test]
+fn encode_takes_one_instance() {
+    let folder = Folder::with("in.csv", two_boards());
+    folder.run("encode in.csv -o f.cnf").exits(2).says("in.csv:3: a formula holds one instance");
+    folder.run("encode in.csv --id c -o f.cnf").exits(2).says("no instance has the id c");
+    assert_eq!(folder.listing(), ["in.csv"]);
+    assert!(
+        folder.run("encode in.csv --id b").exits(0).stdout.starts_with("c title: board b, delta 2")
+    );
+}
