@@ -10,7 +10,7 @@ use crate::input::{Label, Lines};
 use crate::life::formats::Settings;
 use crate::output::{Destination, Format};
 use crate::race::{Cost, Method, Outcome, Problem, Stop};
-use crate::render::counted;
+use crate::render::{Sheet, counted};
 use crate::sat::{Encode, Scope, SplrCommand};
 use crate::sudoku::Shape;
 
@@ -33,6 +33,13 @@ pub(crate) struct Counting {
     /// The number of solutions asked for, if any number was.
     pub(crate) wanted: Option<NonZeroU64>,
     pub(crate) lists: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale {
+    pub(crate) cells: usize,
+    /// The cost that stands for having no answer.
+    pub(crate) unanswered: Cost,
 }
 
 /// How well one line shows what its file holds.
@@ -103,6 +110,17 @@ pub(crate) trait Family: Encode {
     /// All that decides the instance's answers, and nothing else. Certificates keep it, so it must
     /// be the same in every release.
     fn content(instance: &Self::Instance) -> serde_json::Value;
+
+    /// The instance that has this [`Family::content`].
+    fn from_content(content: serde_json::Value) -> anyhow::Result<Self::Instance>;
+
+    /// Where an inexact answer has a score: what its cost is measured against.
+    fn scale(_instance: &Self::Instance) -> Option<Scale> {
+        None
+    }
+
+    /// The answer or, failing that, the instance, on squared paper.
+    fn sheet(instance: &Self::Instance, answer: Option<&Self::Answer>) -> Option<impl Sheet>;
 
     /// Writes the part of an unsolvable instance that makes it so, where the puzzle has a layout
     /// for that. Returns a few words on it, and whether it was finished before `stop`.

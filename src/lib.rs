@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bench;
 mod claim;
 // `cli` and `probes` serve this package's own program and benchmarks, and may change at any time.
 #[doc(hidden)]

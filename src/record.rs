@@ -28,6 +28,8 @@ pub(crate) struct Record<'a, D> {
     count: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    claimed_unsolvable_by: &'a [&'static str],
 }
 
 #[derive(Serialize)]
@@ -69,6 +71,7 @@ impl<'a, D: Serialize> Record<'a, D> {
             details,
             count: wanted.filter(|_| outcome.status != Status::Invalid).map(count),
             message: outcome.message.as_deref(),
+            claimed_unsolvable_by: &outcome.claimed_unsolvable_by,
         }
     }
 

@@ -57,12 +57,7 @@ impl Document {
     /// If `out` fails.
     pub fn write_dimacs(&self, out: &mut impl Write, title: &str) -> io::Result<()> {
         self.write_comments(out, 'c', title, |literal| literal.dimacs().to_string())?;
-        writeln!(out, "p cnf {} {}", self.cnf.variable_count(), self.cnf.clause_count())?;
-        for clause in self.cnf.clauses() {
-            clause.iter().try_for_each(|literal| write!(out, "{} ", literal.dimacs()))?;
-            out.write_all(b"0\n")?;
-        }
-        Ok(())
+        write_clauses(out, &self.cnf)
     }
 
     /// Writes an SMT-LIB script, under a title.
@@ -108,6 +103,19 @@ impl Document {
         }
         Ok(())
     }
+}
+
+/// Writes DIMACS with no comments.
+///
+/// # Errors
+/// If `out` fails.
+pub fn write_clauses(out: &mut impl Write, cnf: &Cnf) -> io::Result<()> {
+    writeln!(out, "p cnf {} {}", cnf.variable_count(), cnf.clause_count())?;
+    for clause in cnf.clauses() {
+        clause.iter().try_for_each(|literal| write!(out, "{} ", literal.dimacs()))?;
+        out.write_all(b"0\n")?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

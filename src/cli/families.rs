@@ -1,14 +1,16 @@
 //! The list of puzzles, through which the commands reach each one.
 
 use std::marker::PhantomData;
+use std::time::Instant;
 
 use anyhow::Result;
 
 use super::groups::Group;
 use super::session::Session;
-use super::{encode, methods, prove, verify};
+use super::{bench, encode, methods, prove, verify};
+use crate::bench::{Case, Order};
 use crate::claim::Claim;
-use crate::family::{Evidence, Family};
+use crate::family::{Entry, Evidence, Family};
 use crate::input::Lines;
 use crate::life::Life;
 use crate::nonogram::Nonogram;
@@ -37,6 +39,8 @@ pub(super) trait AnyFamily: Sync {
     fn prove(&self, group: Group, trial: &mut prove::Trial<'_>) -> Result<()>;
     fn verify(&self, group: Group, audit: &mut verify::Audit<'_>);
     fn encode(&self, group: Group, choice: &mut encode::Choice<'_>) -> Result<()>;
+    fn cases(&self, group: Group) -> Vec<Result<Case, String>>;
+    fn serve(&self, order: Order, began: Instant) -> Result<String>;
 }
 
 struct Of<F>(PhantomData<fn() -> F>);
@@ -92,5 +96,14 @@ impl<F: Family> AnyFamily for Of<F> {
 
     fn encode(&self, group: Group, choice: &mut encode::Choice<'_>) -> Result<()> {
         choice.consider::<F>(group)
+    }
+
+    fn cases(&self, group: Group) -> Vec<Result<Case, String>> {
+        let case = |(tag, instance): Entry<F>| Ok(Case::new::<F>(tag.as_ref().clone(), instance?));
+        group.entries::<F>().map(case).collect()
+    }
+
+    fn serve(&self, order: Order, began: Instant) -> Result<String> {
+        bench::serve_order::<F>(order, began)
     }
 }

@@ -40,11 +40,22 @@ enum Recipe {
     /// Random puzzles, or one from a picture. They may have several solutions
     Nonogram(NonogramFlags),
     /// Puzzles with one solution, from which no given can be dropped
-    Sudoku {
-        /// The side of the grid
-        #[arg(long, value_name = "N", default_value = "9", value_parser = values::sudoku_to_generate)]
-        size: Shape,
-    },
+    Sudoku(SudokuFlags),
+}
+
+#[derive(Args)]
+struct SudokuFlags {
+    /// The side of the grid: up to 16, or with --givens 36
+    #[arg(long, value_name = "N", default_value = "9", value_parser = values::sudoku_side)]
+    size: Shape,
+
+    /// Keep each cell of a full grid with this chance instead. There may be several solutions
+    #[arg(long, value_name = "P", value_parser = values::chance)]
+    givens: Option<f64>,
+
+    /// Add a given that clashes with none, and leaves no solution
+    #[arg(long, conflicts_with = "givens")]
+    spoil: bool,
 }
 
 #[derive(Args)]
@@ -52,12 +63,16 @@ struct LifeFlags {
     /// The side of the board
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = value_parser!(u16).range(3..=4096))]
     size: u16,
-    /// The number of steps [default: from 1 to 5, at random]
+    /// The number of steps [default: from 1 to 5 at random, or 1 with --noise]
     #[arg(long, value_name = "N", value_parser = values::delta)]
     delta: Option<u32>,
     /// A torus is written in Kaggle's layout of 2020, and a dead boundary in that of 2013
     #[arg(long, value_name = "B", default_value = "torus", value_parser = ["torus", "dead"])]
     boundary: String,
+
+    /// Random targets instead, each cell alive with this chance. They may be unsolvable
+    #[arg(long, value_name = "P", value_parser = values::chance)]
+    noise: Option<f64>,
 }
 
 #[derive(Args)]
@@ -71,6 +86,10 @@ struct NonogramFlags {
     /// The number of colours besides the background
     #[arg(long, alias = "colors", value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..32))]
     colours: u8,
+    /// Swap the clues of the two middle rows, which may leave no solution
+    #[arg(long)]
+    spoil: bool,
+
     /// Make the puzzle of this PNG, a cell for each pixel
     #[arg(long, value_name = "FILE", conflicts_with_all = ["size", "density", "colours"])]
     picture: Option<PathBuf>,
@@ -90,9 +109,7 @@ pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
     match &flags.puzzle {
         Recipe::Life(life) => write_life(&mut out, life, flags.count, seed)?,
         Recipe::Nonogram(nonogram) => write_nonograms(&mut out, nonogram, flags, seed)?,
-        Recipe::Sudoku { size } => {
-            write_puzzles(&mut out, sudoku::generate::minimal(*size, flags.count, seed))?;
-        }
+        Recipe::Sudoku(sudoku) => write_sudokus(&mut out, sudoku, flags.count, seed)?,
     }
     out.commit()?;
     Ok(Exit::Done)
@@ -103,6 +120,7 @@ fn write_life(out: &mut Destination, flags: &LifeFlags, count: usize, seed: u64)
     let (side, boundary) = (usize::from(flags.size), contest.boundary());
     let soups = Soups::new(seed).with_size(side, side).with_boundary(boundary);
     let soups = flags.delta.into_iter().fold(soups, Soups::with_delta);
+    let soups = flags.noise.into_iter().fold(soups, Soups::with_noise);
     let mut made = 0;
     write_boards(out, Layout { contest, side }, soups.take(count).inspect(|_| made += 1))?;
     ensure!(made == count, "every soup dies on a board this small: raise --size");
@@ -139,5 +157,25 @@ fn write_nonograms(
     let layout = choices.into_iter().find(|layout| layout.holds(common.count, is_plain));
     let layout =
         layout.ok_or_else(|| anyhow!("that layout cannot hold these puzzles: write .xml"))?;
-    Ok(layout.write(out, puzzles.take(common.count))?)
+    let spoil = |puzzle| if flags.spoil { generate::spoilt(puzzle) } else { puzzle };
+    Ok(layout.write(out, puzzles.take(common.count).map(spoil))?)
+}
+
+fn write_sudokus(
+    out: &mut Destination,
+    flags: &SudokuFlags,
+    count: usize,
+    seed: u64,
+) -> Result<()> {
+    use sudoku::generate::{LONGEST_SIDE, minimal, partial, spoilt};
+    let &SudokuFlags { size, givens, spoil } = flags;
+    if let Some(chance) = givens {
+        return Ok(write_puzzles(out, partial(size, chance, seed).take(count))?);
+    }
+    ensure!(
+        size.side() <= LONGEST_SIDE,
+        "a minimal puzzle over {LONGEST_SIDE} cells a side takes hours: give --givens"
+    );
+    let spoil = |puzzle| if spoil { spoilt(puzzle) } else { puzzle };
+    Ok(write_puzzles(out, minimal(size, count, seed).map(spoil))?)
 }

@@ -17,9 +17,6 @@ pub(super) struct LimitFlags {
     /// Busy threads and child processes together [default: all cores]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     threads: Option<NonZeroUsize>,
-    /// Only these methods; `portfolio methods` lists them
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub(super) methods: Vec<String>,
     /// Seeds all randomness; timing still decides a race [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,

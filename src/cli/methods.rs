@@ -1,9 +1,8 @@
-//! `portfolio methods`, and the choice that `--methods` makes among them.
+//! `portfolio methods`.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::families::{AnyFamily, FAMILIES};
@@ -22,12 +21,12 @@ pub(super) struct Flags {
 
 #[derive(Serialize)]
 pub(super) struct Listing {
-    name: &'static str,
+    pub(super) name: &'static str,
     problem: &'static str,
     complete: bool,
     available: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
+    pub(super) reason: Option<String>,
 }
 
 pub(super) fn listings<F: Family>() -> Vec<Listing> {
@@ -41,7 +40,7 @@ pub(super) fn listings<F: Family>() -> Vec<Listing> {
     listings
 }
 
-fn all_listings() -> Vec<Listing> {
+pub(super) fn all_listings() -> Vec<Listing> {
     let mut listings: Vec<Listing> = FAMILIES.into_iter().flat_map(AnyFamily::methods).collect();
     listings.sort_by_key(|listing| listing.problem);
     listings
@@ -64,44 +63,4 @@ pub(super) fn run(flags: &Flags) -> Result<Exit> {
     }
     out.commit()?;
     Ok(Exit::Done)
-}
-
-/// Each name must be that of a method that is available, for some puzzle.
-pub(super) fn check_names(names: &[String]) -> Result<()> {
-    let listings = all_listings();
-    for name in names {
-        match listings.iter().find(|listing| listing.name == name.trim()) {
-            None => bail!("there is no method \"{name}\": choose from {}", name_list(&listings)),
-            Some(Listing { reason: Some(reason), .. }) => {
-                bail!("{name} is not available: {reason}")
-            }
-            Some(_) => {}
-        }
-    }
-    Ok(())
-}
-
-pub(super) fn check_choice(names: &[String], family: &dyn AnyFamily) -> Result<()> {
-    let listings = family.methods();
-    if !listings.iter().any(|listing| is_chosen(names, listing.name)) {
-        bail!("none of --methods solves {}: choose from {}", family.name(), name_list(&listings));
-    }
-    Ok(())
-}
-
-/// The named methods or, with no names, all that are available.
-pub(super) fn select<F: Family>(names: &[String]) -> Vec<Box<dyn Method<F>>> {
-    let mut methods = F::methods(splr_command());
-    methods
-        .retain(|method| method.unavailable().is_none() && is_chosen(names, method.profile().name));
-    methods
-}
-
-fn is_chosen(names: &[String], method: &str) -> bool {
-    names.is_empty() || names.iter().any(|name| name.trim() == method)
-}
-
-fn name_list(listings: &[Listing]) -> String {
-    let names: BTreeSet<&str> = listings.iter().map(|listing| listing.name).collect();
-    Vec::from_iter(names).join(", ")
 }

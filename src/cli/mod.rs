@@ -1,5 +1,6 @@
 //! The command line: flags in, one library call, output out.
 
+mod bench;
 mod encode;
 mod exit;
 mod families;
@@ -7,6 +8,7 @@ mod generate;
 mod groups;
 mod inputs;
 mod limits;
+mod lineup;
 mod messages;
 mod methods;
 mod prove;
@@ -20,6 +22,7 @@ mod values;
 mod verify;
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Parser, Subcommand};
@@ -29,6 +32,7 @@ use exit::Exit;
 use messages::Messages;
 
 const SPLR_SUBCOMMAND: &str = "splr-child";
+const BENCH_SUBCOMMAND: &str = "bench-child";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +44,8 @@ Examples:
   portfolio verify eden.rle --boundary free --certificate proofs
   portfolio generate nonogram --size 30x20 --seed 1 -o puzzle.non
   portfolio solve puzzle.non --unique -o picture.svg
-  portfolio generate sudoku --count 1000 --seed 1 | portfolio solve --unique";
+  portfolio generate sudoku --count 1000 --seed 1 | portfolio solve --unique
+  portfolio bench corpus/quick -o out";
 
 /// Races complete and stochastic methods on reverse Game of Life, nonograms and sudoku, and keeps
 /// the best verified answer for each instance.
@@ -65,6 +70,8 @@ enum Command {
     Prove(prove::Flags),
     /// Re-check answers and print the score, or re-check certificates
     Verify(verify::Flags),
+    /// Run each method alone, and the race, over a corpus, and write a report
+    Bench(bench::Flags),
     /// Make instances
     Generate(generate::Flags),
     /// Write an instance's formula, for any other solver
@@ -73,6 +80,8 @@ enum Command {
     Methods(methods::Flags),
     #[command(name = SPLR_SUBCOMMAND, hide = true)]
     SplrChild,
+    #[command(name = BENCH_SUBCOMMAND, hide = true)]
+    BenchChild,
 }
 
 /// Runs the command that the process's arguments name, and ends the process.
@@ -85,6 +94,8 @@ pub fn main() -> ! {
         Command::Prove(flags) => prove::run(&flags, began, &messages),
         Command::Encode(flags) => encode::run(&flags, &messages),
         Command::Verify(flags) => verify::run(&flags, &messages),
+        Command::Bench(flags) => bench::run(&flags, &messages),
+        Command::BenchChild => bench::run_child(began),
         Command::Generate(flags) => generate::run(&flags, &messages),
         Command::Methods(flags) => methods::run(&flags),
         Command::SplrChild => serve_splr().map(|()| Exit::Done).map_err(Into::into),
@@ -105,9 +116,12 @@ fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 
-fn splr_command() -> Option<SplrCommand> {
+fn own_program() -> io::Result<PathBuf> {
     // On Linux this still starts the same program after its file has been rebuilt or replaced.
-    let running = std::path::Path::new("/proc/self/exe");
-    let program = if running.exists() { running.into() } else { std::env::current_exe().ok()? };
-    Some(SplrCommand::new(program, [SPLR_SUBCOMMAND]))
+    let running = PathBuf::from("/proc/self/exe");
+    if running.exists() { Ok(running) } else { std::env::current_exe() }
+}
+
+fn splr_command() -> Option<SplrCommand> {
+    Some(SplrCommand::new(own_program().ok()?, [SPLR_SUBCOMMAND]))
 }

@@ -11,8 +11,9 @@ use console::Term;
 use super::groups::Group;
 use super::inputs::{InputFlags, Inputs};
 use super::limits::{LimitFlags, share_of_time, whole_stop};
+use super::lineup::Lineup;
 use super::results::Output;
-use super::{Exit, Messages, is_closed_pipe, methods, signals};
+use super::{Exit, Messages, is_closed_pipe, signals};
 use crate::family::{Counting, Family, Writer};
 use crate::input::Label;
 use crate::output::{Format, printable};
@@ -40,12 +41,15 @@ pub(super) struct Flags {
     limits: LimitFlags,
 
     #[command(flatten)]
+    lineup: Lineup,
+
+    #[command(flatten)]
     input: InputFlags,
 }
 
 pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<Exit> {
     let options = Options { improves_unsolvable: false, ..flags.limits.options() };
-    methods::check_names(&flags.limits.methods)?;
+    flags.lineup.check()?;
     let inputs = Inputs::new(&flags.input, messages)?;
     let signal = signals::watch(options.interrupt.clone())?;
     let groups = inputs.groups_before(&whole_stop(&options, began)).unwrap_or_default();
@@ -90,7 +94,7 @@ impl Trial<'_> {
     pub(super) fn race<F: Family>(&mut self, group: Group) -> Result<()> {
         let prover = Arc::new(Prover::<F>::new(&self.flags.output, self.scratch));
         let solvers = Backend::all(None).map(|backend| backend.profile().name);
-        let mut methods = methods::select::<F>(&self.flags.limits.methods);
+        let mut methods = self.flags.lineup.select::<F>();
         methods.retain(|method| !solvers.contains(&method.profile().name));
         methods.extend(proving_methods::<F>(prover.clone()));
 

@@ -8,6 +8,7 @@ use super::results::Output;
 use super::session::Session;
 use super::summary::Summary;
 use crate::family::{Counting, Family, Writer};
+use crate::output::printable;
 use crate::race::{Incident, Observer, Outcome, Progress};
 
 pub(super) const HOW_TO_STOP: &str = "Ctrl-C stops the run and keeps the best answers";
@@ -77,6 +78,11 @@ impl<F: Family> Observer<F, F::Tag> for Relay<'_, '_, F> {
             output.attempt(|out| writer.write(out, &tag, instance, &outcome));
         }
         let label = tag.as_ref();
+        for name in &outcome.claimed_unsolvable_by {
+            let claim =
+                label.blame(format!("{name} claims that {} {} is unsolvable", F::NOUN, label.id));
+            self.session.messages.note(&printable(&claim));
+        }
         self.summary.add(label, instance, &outcome);
         match instance {
             Some(instance) => {

@@ -11,16 +11,16 @@ use console::Term;
 use super::groups::Group;
 use super::inputs::Inputs;
 use super::limits::{share_of_time, whole_stop};
+use super::lineup::Lineup;
 use super::relay::{HOW_TO_STOP, Relay};
 use super::results::Output;
 use super::summary::Summary;
-use super::{Exit, Messages, is_closed_pipe, methods};
+use super::{Exit, Messages, is_closed_pipe};
 use crate::family::Family;
 use crate::race::{Options, Race};
 
 pub(super) struct Session<'a> {
-    /// The methods that were asked for.
-    names: &'a [String],
+    lineup: &'a Lineup,
     pub(super) options: Options,
     pub(super) wanted: Option<NonZeroU64>,
     pub(super) began: Instant,
@@ -38,7 +38,7 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn new(
-        names: &'a [String],
+        lineup: &'a Lineup,
         options: Options,
         wanted: Option<NonZeroU64>,
         began: Instant,
@@ -46,7 +46,7 @@ impl<'a> Session<'a> {
         outputs: Vec<Output>,
     ) -> Self {
         Self {
-            names,
+            lineup,
             options,
             wanted,
             began,
@@ -72,7 +72,7 @@ impl<'a> Session<'a> {
     fn race_all(&mut self, mut groups: Vec<Group>) -> Result<()> {
         let check = |group: &Group| {
             self.outputs.iter().try_for_each(|output| output.check_suits(group.family))?;
-            methods::check_choice(self.names, group.family)
+            self.lineup.check_suits(group.family)
         };
         if groups.iter().any(|group| group.is_sample && check(group).is_ok()) {
             groups.retain(|group| check(group).is_ok());
@@ -99,7 +99,7 @@ impl<'a> Session<'a> {
     pub(super) fn race<F: Family>(&mut self, group: Group) -> Result<()> {
         let began = Instant::now();
         let options = share_of_time(&self.options, self.began, self.races_left);
-        let methods = methods::select::<F>(self.names);
+        let methods = self.lineup.select::<F>();
         let mut names: Vec<&str> = methods.iter().map(|method| method.profile().name).collect();
         names.dedup();
         self.messages

@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use super::inputs::{InputFlags, Inputs};
 use super::limits::LimitFlags;
+use super::lineup::Lineup;
 use super::results::{Output, OutputFlags};
 use super::session::Session;
-use super::{Exit, Messages, methods, signals, values};
+use super::{Exit, Messages, signals, values};
 use crate::race::Options;
 
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ use crate::race::Options;
 pub(super) struct Flags {
     #[command(flatten)]
     limits: LimitFlags,
+
+    #[command(flatten)]
+    lineup: Lineup,
 
     /// Count up to this many different solutions [default: 1]
     #[arg(long, value_name = "N|all", value_parser = values::solutions)]
@@ -48,12 +52,11 @@ impl Flags {
 
 pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<Exit> {
     let options = flags.options();
-    methods::check_names(&flags.limits.methods)?;
+    flags.lineup.check()?;
     let inputs = Inputs::new(&flags.input, messages)?;
     let outputs = Output::open_all(&flags.output, &inputs.sources)?;
     let signal = signals::watch(options.interrupt.clone())?;
-    let session =
-        Session::new(&flags.limits.methods, options, flags.wanted(), began, messages, outputs);
+    let session = Session::new(&flags.lineup, options, flags.wanted(), began, messages, outputs);
     let exit = session.run(inputs)?;
     Ok(signal.get().copied().unwrap_or(exit))
 }

@@ -45,7 +45,7 @@ impl<F: Family> Summary<F> {
         instance: Option<&F::Instance>,
         outcome: &Outcome<F::Answer>,
     ) {
-        *self.statuses.entry(status_name(outcome.status)).or_default() += 1;
+        *self.statuses.entry(outcome.status.name()).or_default() += 1;
         let Some(instance) = instance else { return };
         self.readable += 1;
         if let Some(best) = &outcome.best {
@@ -81,7 +81,7 @@ impl<F: Family> Summary<F> {
                 format!("exactly {solutions}")
             }
             Status::Solved if self.counts_solutions => format!("at least {solutions}"),
-            status => status_name(status).into(),
+            status => status.name().into(),
         };
         let remarks = outcome.message.clone().into_iter().chain(F::remark(instance, outcome));
         let remark: String = remarks.map(|remark| format!("; {remark}")).collect();
@@ -129,15 +129,5 @@ impl<F: Family> Summary<F> {
             [(*method).to_owned(), won.to_string(), solved.to_string()]
         });
         format!("{}\n\n{}\n\n{totals}", self.score.text(), table(["method", "won", "exact"], wins))
-    }
-}
-
-fn status_name(status: Status) -> &'static str {
-    match status {
-        Status::Solved => "solved",
-        Status::Approximate => "approximate",
-        Status::Unsolvable => "unsolvable",
-        Status::Unknown => "unknown",
-        Status::Invalid => "invalid",
     }
 }

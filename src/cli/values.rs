@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use crate::life::formats::Terms;
 use crate::life::{Board, Boundary, Instance};
 use crate::nonogram::LONGEST_SIDE;
-use crate::sudoku::{Shape, generate};
+use crate::sudoku::Shape;
 
 const MOST_THREADS: usize = 1024;
 
@@ -93,9 +93,9 @@ pub(super) fn boxes(text: &str) -> Result<Shape, String> {
         .ok_or_else(|| "expected ROWSxCOLUMNS, each at least 2, and 36 cells at most".into())
 }
 
-pub(super) fn sudoku_to_generate(text: &str) -> Result<Shape, String> {
-    let shape = text.parse().ok().filter(|&side| side <= generate::LONGEST_SIDE);
-    shape.and_then(Shape::of_side).ok_or_else(|| "expected 4, 6, 8, 9, 10, 12, 14, 15 or 16".into())
+pub(super) fn sudoku_side(text: &str) -> Result<Shape, String> {
+    let shape = text.parse().ok().and_then(Shape::of_side);
+    shape.ok_or_else(|| "expected a side from 4 to 36 that is not prime".into())
 }
 
 pub(super) fn chance(text: &str) -> Result<f64, String> {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::content::Content;
 use super::formats::{self, AnswerWriter, Contest, Layout, Tag};
 use super::methods::{Trivial, sat};
 use super::minimize::minimize;
@@ -13,11 +14,11 @@ use super::score::ScoreByDelta;
 use super::{Board, Instance, Life, Relaxation, Soups};
 use crate::Grid;
 use crate::claim::{Claim, Terms};
-use crate::family::{Entries, Evidence, Family, Overrides};
+use crate::family::{Entries, Evidence, Family, Overrides, Scale};
 use crate::input::Lines;
 use crate::output::{Destination, Format};
 use crate::race::{Cost, Method, Outcome, Stop};
-use crate::render::counted;
+use crate::render::{Sheet, counted};
 use crate::sat::{Scope, SplrCommand};
 
 impl Family for Life {
@@ -134,21 +135,21 @@ impl Family for Life {
     }
 
     fn content(instance: &Instance) -> Value {
-        let symbol =
-            |row: usize, column: usize| match instance.required(row as isize, column as isize) {
-                Some(true) => 'O',
-                Some(false) => '.',
-                None => '?',
-            };
-        let (height, width) = instance.target().size();
-        let row = |row| String::from_iter((0..width).map(|column| symbol(row, column)));
-        json!({
-            "target": Vec::from_iter((0..height).map(row)),
-            "delta": instance.delta(),
-            "boundary": instance.boundary(),
-            "margin": instance.margin(),
-            "rule": instance.rule().to_string(),
-        })
+        json!(Content::of(instance))
+    }
+
+    fn from_content(content: Value) -> anyhow::Result<Instance> {
+        serde_json::from_value::<Content>(content)?.into_instance()
+    }
+
+    /// With no answer, the start is taken to be blank.
+    fn scale(instance: &Instance) -> Option<Scale> {
+        let target = instance.target();
+        Some(Scale { cells: target.area(), unanswered: target.population() as Cost })
+    }
+
+    fn sheet(instance: &Instance, start: Option<&Board>) -> Option<impl Sheet> {
+        Picture::new(instance, start?)
     }
 
     fn write_core(

@@ -21,13 +21,20 @@ pub struct Soups {
     size: (usize, usize),
     delta: Option<u32>,
     boundary: Boundary,
+    noise: Option<f64>,
 }
 
 impl Soups {
     /// The 2020 contest's boards: a 25x25 torus, with delta from 1 to 5.
     pub fn new(seed: u64) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { random, size: (CONTEST_SIDE, CONTEST_SIDE), delta: None, boundary: Boundary::Torus }
+        Self {
+            random,
+            size: (CONTEST_SIDE, CONTEST_SIDE),
+            delta: None,
+            boundary: Boundary::Torus,
+            noise: None,
+        }
     }
 
     /// Boards of another size.
@@ -49,6 +56,11 @@ impl Soups {
         Self { boundary, ..self }
     }
 
+    /// Targets in which each cell is alive with this chance, and which may be unsolvable.
+    pub(crate) fn with_noise(self, chance: f64) -> Self {
+        Self { noise: Some(chance), ..self }
+    }
+
     fn run(&self, board: &Board, steps: u32) -> Option<Board> {
         let on_the_plane = matches!(self.boundary, Boundary::Free | Boundary::Infinite);
         let boundary = if on_the_plane { Boundary::Infinite } else { self.boundary };
@@ -61,6 +73,10 @@ impl Iterator for Soups {
 
     fn next(&mut self) -> Option<Instance> {
         let (height, width) = self.size;
+        if let Some(chance) = self.noise {
+            let target = Board::from_fn(height, width, |_, _| self.random.random_bool(chance));
+            return Instance::new(target, self.delta.unwrap_or(1), self.boundary).ok();
+        }
         for _ in 0..MOST_TRIES {
             let density: f32 = self.random.random_range(0.01..0.99);
             let delta = self.delta.unwrap_or_else(|| self.random.random_range(1..=5));

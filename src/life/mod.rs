@@ -2,6 +2,7 @@
 //! fewest cells.
 
 mod board;
+mod content;
 mod family;
 pub(crate) mod formats;
 mod formula;

@@ -3,14 +3,14 @@
 use super::formats::{self, AnswerWriter, PuzzleLayout};
 use super::picture::Picture;
 use super::puzzle::Logic;
-use super::{Clue, Nonogram, Puzzle, generate};
+use super::{Block, Clue, Nonogram, Puzzle, generate};
 use crate::Grid;
 use crate::claim::Claim;
 use crate::family::{Entries, Evidence, Family, Fits, Overrides, where_two_differ};
 use crate::input::{Label, Lines};
 use crate::output::Format;
 use crate::race::{Method, Outcome};
-use crate::render::on_terminal;
+use crate::render::{Sheet, on_terminal};
 use crate::sat::SplrCommand;
 
 impl Family for Nonogram {
@@ -70,6 +70,19 @@ impl Family for Nonogram {
         let [rows, columns] =
             [puzzle.rows(), puzzle.columns()].map(|clues| Vec::from_iter(clues.iter().map(clue)));
         serde_json::json!({ "rows": rows, "columns": columns })
+    }
+
+    fn from_content(mut content: serde_json::Value) -> anyhow::Result<Puzzle> {
+        let mut clues = |side: &str| -> serde_json::Result<Vec<Clue>> {
+            let clues: Vec<Vec<(u32, u8)>> = serde_json::from_value(content[side].take())?;
+            let block = |(length, colour)| Block::new(length, colour);
+            Ok(clues.into_iter().map(|clue| clue.into_iter().map(block).collect()).collect())
+        };
+        Ok(Puzzle::new(clues("rows")?, clues("columns")?)?)
+    }
+
+    fn sheet(puzzle: &Puzzle, answer: Option<&Grid>) -> Option<impl Sheet> {
+        Some(Picture::of(puzzle, answer, None))
     }
 
     fn caption(puzzle: &Puzzle) -> String {

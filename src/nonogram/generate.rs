@@ -49,6 +49,14 @@ pub(crate) fn random(
     })
 }
 
+/// The puzzle with the clues of its two middle rows swapped. Its totals still agree.
+pub(crate) fn spoilt(puzzle: Puzzle) -> Puzzle {
+    let (mut rows, middle) = (puzzle.rows().to_vec(), puzzle.height() / 2);
+    rows.swap(middle, middle.saturating_sub(1));
+    let palette = (0..puzzle.colours() as u8).map(|colour| puzzle.rgb(colour)).collect();
+    Puzzle::new(rows, puzzle.columns().to_vec()).map_or(puzzle, |new| new.with_palette(palette))
+}
+
 /// A cell for each pixel of a PNG. White and transparent pixels are the background or, where there
 /// are none, the lightest colour is. A picture with too many colours becomes black and white.
 pub(crate) fn from_picture(file: impl BufRead + Seek) -> Result<Puzzle, String> {

@@ -21,13 +21,18 @@ pub(super) struct Picture {
 
 impl Picture {
     pub(super) fn new(puzzle: &Puzzle, outcome: &Outcome<Grid>) -> Self {
+        let [best, other] = outcome.first_two();
+        Self::of(puzzle, best, other)
+    }
+
+    pub(super) fn of(puzzle: &Puzzle, answer: Option<&Grid>, other: Option<&Grid>) -> Self {
         // A clue that is longer than its line shows only its end.
         let depth =
             |clues: &[Clue], room: usize| clues.iter().map(Vec::len).max().unwrap_or(0).min(room);
         Self {
             puzzle: puzzle.clone(),
-            answer: outcome.best.as_ref().map(|best| best.answer().clone()),
-            other: outcome.others.first().map(|other| other.answer().clone()),
+            answer: answer.cloned(),
+            other: other.cloned(),
             margins: (
                 depth(puzzle.columns(), puzzle.height()),
                 depth(puzzle.rows(), puzzle.width()),

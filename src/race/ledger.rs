@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Cost, Outcome, Status, Verified};
@@ -36,7 +35,9 @@ pub(super) enum Claim<A> {
     /// There are exactly this many solutions.
     Total(u64),
     /// There is none, for this reason.
-    Refutation(Arc<str>),
+    Refutation(String),
+    /// The method believes that there is none, which counts for nothing.
+    Allegation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,9 +60,15 @@ pub(super) struct Ledger<A> {
     /// Boxed, like `further`, to keep the usual instance small.
     fallback: Option<Box<(Verified<A>, Credit)>>,
     total: Option<(u64, Credit)>,
-    /// What the method that is credited with a total of 0 has to say.
-    reason: Option<Arc<str>>,
+    remarks: Option<Box<Remarks>>,
     further: Option<Box<Further<A>>>,
+}
+
+#[derive(Clone, Default)]
+struct Remarks {
+    /// What the method that is credited with a total of 0 has to say.
+    reason: Option<String>,
+    doubters: Vec<&'static str>,
 }
 
 /// The solutions after the first.
@@ -75,7 +82,7 @@ struct Further<A> {
 
 impl<A: Hash> Ledger<A> {
     pub(super) fn new() -> Self {
-        Self { best: None, fallback: None, total: None, reason: None, further: None }
+        Self { best: None, fallback: None, total: None, remarks: None, further: None }
     }
 
     pub(super) fn best(&self) -> Option<&Verified<A>> {
@@ -101,9 +108,10 @@ impl<A: Hash> Ledger<A> {
             }
             Claim::Total(total) => self.record_total(total, credit, goal)?,
             Claim::Refutation(reason) => {
-                self.reason.get_or_insert(reason);
+                self.remarks.get_or_insert_default().reason.get_or_insert(reason);
                 self.record_total(0, credit, goal)?;
             }
+            Claim::Allegation => self.remarks.get_or_insert_default().doubters.push(credit.method),
         }
         let in_hand = self.solutions().max(u64::from(is_exact(self.fallback.as_deref())));
         match self.total.take_if(|(total, _)| *total < in_hand) {
@@ -211,6 +219,7 @@ impl<A: Hash> Ledger<A> {
             (_, Some(_)) => (Status::Approximate, finder),
             (_, None) => (Status::Unknown, None),
         };
+        let Remarks { reason, doubters } = self.remarks.map(|boxed| *boxed).unwrap_or_default();
         Outcome {
             status,
             method: credit.map(|credit| credit.method),
@@ -219,7 +228,8 @@ impl<A: Hash> Ledger<A> {
             solutions,
             exhausted: self.total.is_some(),
             others: self.further.map_or_else(Vec::new, |further| further.kept),
-            message: self.reason.filter(|_| status == Status::Unsolvable).map(|r| r.to_string()),
+            message: reason.filter(|_| status == Status::Unsolvable),
+            claimed_unsolvable_by: doubters,
         }
     }
 }

@@ -23,6 +23,19 @@ pub enum Status {
     Invalid,
 }
 
+impl Status {
+    /// As in a record.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Solved => "solved",
+            Self::Approximate => "approximate",
+            Self::Unsolvable => "unsolvable",
+            Self::Unknown => "unknown",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
 /// The result for one instance.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -43,12 +56,19 @@ pub struct Outcome<A> {
     pub others: Vec<Verified<A>>,
     /// Why the instance is invalid, or what makes it unsolvable.
     pub message: Option<String>,
+    /// The methods that said so, and have no right to be believed.
+    pub claimed_unsolvable_by: Vec<&'static str>,
 }
 
 impl<A> Outcome<A> {
     /// Whether there is exactly one solution, if that is known.
     pub fn is_unique(&self) -> Option<bool> {
         (self.exhausted || self.solutions > 1).then_some(self.solutions == 1)
+    }
+
+    /// The best answer, and one other solution.
+    pub(crate) fn first_two(&self) -> [Option<&A>; 2] {
+        [self.best.as_ref(), self.others.first()].map(|answer| answer.map(Verified::answer))
     }
 
     pub(super) fn flawed(message: String) -> Self {
@@ -65,6 +85,7 @@ impl<A> Outcome<A> {
             exhausted: false,
             others: Vec::new(),
             message: Some(message),
+            claimed_unsolvable_by: Vec::new(),
         }
     }
 }

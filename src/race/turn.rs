@@ -109,6 +109,13 @@ impl<'a, P: Problem> Job<'a, P> {
         self.give_up();
     }
 
+    /// Notes that a method which is not trusted calls the instance unsolvable. It sets no status,
+    /// and stops no other method.
+    pub fn allege_unsolvable(&self) {
+        self.submit(Some(Claim::Allegation));
+        self.give_up();
+    }
+
     /// Asks for no more turns on this instance.
     pub fn give_up(&self) {
         self.given_up.set(true);

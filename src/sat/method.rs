@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use portfolio_encodings::Model;
 
-use super::SplrCommand;
 use super::encode::{Aim, Encode, Encoded, Scope};
 use super::proving::{Proofs, Trace};
 use super::solver::{Backend, Solver, Tuning, Verdict};
+use super::{External, SplrCommand};
 use crate::race::{Bid, Job, Method, Profile, Turn};
 
 /// Each solution costs a solver a clause, so it leaves a count to a method this far ahead of it.
@@ -21,6 +21,14 @@ pub(crate) fn methods<P: Encode>(splr: Option<SplrCommand>) -> Vec<Box<dyn Metho
 /// CaDiCaL on plain formulas. Before it gives a verdict, it hands in the proof.
 pub(crate) fn proving_methods<P: Encode>(proofs: Arc<dyn Proofs<P>>) -> Vec<Box<dyn Method<P>>> {
     for_each_aim(&Backend::Cadical, Some(proofs))
+}
+
+pub(crate) fn external_method<P: Encode>(external: &External) -> Box<dyn Method<P>> {
+    Box::new(Sat {
+        backend: Backend::External(external.clone()),
+        aim: Aim::Solutions,
+        proofs: None,
+    })
 }
 
 fn for_each_aim<P: Encode>(
@@ -92,6 +100,11 @@ impl<P: Encode> Sat<P> {
                 let (trace, solver) = Trace::begin::<P>(proofs.folder(), &formula, seed)?;
                 (formula.into(), Box::new(solver) as Box<dyn Solver>, Some(trace))
             }
+            None if !self.backend.is_trusted() => (
+                P::plain(job.instance(), scope).into(),
+                self.backend.solver(seed, P::TUNING)?,
+                None,
+            ),
             None => {
                 let Some(formula) = P::encode(job, scope) else { return Ok(None) };
                 let trusts_guesses = P::IS_GUIDED && job.solutions_wanted() == 1;
@@ -120,6 +133,10 @@ impl<P: Encode> Sat<P> {
                 search.offer(job, &model);
                 return Ok(Some(search));
             }
+            (Verdict::Unsatisfiable, _) if !self.backend.is_trusted() => match search.solutions {
+                0 => job.allege_unsolvable(),
+                _ => job.give_up(),
+            },
             (Verdict::Unsatisfiable, _) if search.solutions > 0 => job.conclude(search.solutions),
             (Verdict::Unsatisfiable, scope) => {
                 if let Some((proofs, trace)) = self.proofs.as_ref().zip(search.trace.take()) {

@@ -6,6 +6,7 @@ use portfolio_encodings::{Cnf, Lit, Model};
 
 use super::SplrCommand;
 use super::cadical::Cadical;
+use super::external::External;
 use super::splr::Splr;
 use crate::race::{Pace, Profile, Stop};
 
@@ -40,6 +41,8 @@ pub(crate) enum Backend {
     Cadical,
     Splr(Option<SplrCommand>),
     Z3,
+    /// It is not trusted, so it counts as incomplete.
+    External(External),
 }
 
 const NO_SPLR: &str = "it runs in a child process, and the calling program gave no command for one";
@@ -57,9 +60,15 @@ impl Backend {
             Self::Cadical => ("cadical", Pace::Resumable, 4.0, 2500),
             Self::Splr(_) => ("splr", Pace::Restarting, 0.08, 500),
             Self::Z3 => ("z3", Pace::Restarting, 0.08, 500),
+            Self::External(external) => (external.name, Pace::Restarting, 2.0, 2500),
         };
         let patience = Duration::from_millis(patience);
-        Profile::complete(name, pace).with_reserve(reserve).with_patience(patience)
+        let profile = if self.is_trusted() { Profile::complete } else { Profile::incomplete };
+        profile(name, pace).with_reserve(reserve).with_patience(patience)
+    }
+
+    pub(crate) fn is_trusted(&self) -> bool {
+        !matches!(self, Self::External(_))
     }
 
     pub(crate) fn unavailable(&self) -> Option<&'static str> {
@@ -73,7 +82,7 @@ impl Backend {
     /// The formula that takes it to roughly a gigabyte.
     pub(crate) fn most_clauses(&self) -> usize {
         match self {
-            Self::Cadical => 6_000_000,
+            Self::Cadical | Self::External(_) => 6_000_000,
             Self::Splr(_) => 3_000_000,
             Self::Z3 => 1_500_000,
         }
@@ -83,6 +92,7 @@ impl Backend {
         match self {
             Self::Cadical => Ok(Box::new(Cadical::new(seed, tuning))),
             Self::Splr(Some(command)) => Ok(Box::new(Splr::new(command.clone()))),
+            Self::External(external) => Ok(Box::new(external.clone())),
             Self::Splr(None) => Err(NO_SPLR.into()),
             #[cfg(has_z3)]
             Self::Z3 => Ok(Box::new(super::z3::Z3::new(seed))),

@@ -1,5 +1,8 @@
 //! Sudokus for the commands.
 
+use anyhow::Context;
+use serde_json::from_value;
+
 use super::formats::{self, AnswerWriter, Tag};
 use super::picture::Picture;
 use super::{Puzzle, Shape, Sudoku, generate};
@@ -9,6 +12,7 @@ use crate::family::{Entries, Evidence, Family, Fits, Overrides, where_two_differ
 use crate::input::Lines;
 use crate::output::Format;
 use crate::race::{Method, Outcome};
+use crate::render::Sheet;
 use crate::sat::SplrCommand;
 
 impl Family for Sudoku {
@@ -65,6 +69,19 @@ impl Family for Sudoku {
         let boxes = [puzzle.shape().box_height(), puzzle.shape().box_width()];
         let marks = puzzle.marks().map(|marks| &marks[..]);
         serde_json::json!({ "box": boxes, "givens": puzzle.givens(), "marks": marks })
+    }
+
+    fn from_content(mut content: serde_json::Value) -> anyhow::Result<Puzzle> {
+        if let Some(marks) = from_value::<Option<Vec<u16>>>(content["marks"].take())? {
+            return Ok(Puzzle::from_marks(marks[..].try_into()?));
+        }
+        let [height, width] = from_value(content["box"].take())?;
+        let shape = Shape::new(height, width).context("no sudoku has such boxes")?;
+        Ok(Puzzle::new(shape, from_value(content["givens"].take())?)?)
+    }
+
+    fn sheet(puzzle: &Puzzle, answer: Option<&Grid>) -> Option<impl Sheet> {
+        Some(Picture::of(puzzle, answer, None))
     }
 
     fn caption(puzzle: &Puzzle) -> String {

@@ -1,10 +1,10 @@
-//! Random puzzles with one solution, from which no given can be dropped.
+//! Random puzzles: minimal ones, unsolvable ones, and parts of full grids.
 
 use std::ops::ControlFlow;
 
 use fearless_simd::Level;
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
@@ -19,7 +19,8 @@ pub(crate) const LONGEST_SIDE: usize = 16;
 /// Enough 9x9s to fill the sliced solver's lanes.
 const BATCH: usize = 256;
 
-/// A larger `count` gives the same puzzles first, on any machine.
+/// Puzzles with one solution, from which no given can be dropped. A larger `count` gives
+/// the same puzzles first, on any machine.
 pub(crate) fn minimal(shape: Shape, count: usize, seed: u64) -> impl Iterator<Item = Puzzle> {
     let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
     let batch = if shape == Shape::CLASSIC { BATCH } else { 1 };
@@ -30,6 +31,35 @@ pub(crate) fn minimal(shape: Shape, count: usize, seed: u64) -> impl Iterator<It
             |seeds: &[u64]| thin(shape, seeds.iter().map(|&s| Draft::new(shape, s)).collect());
         seeds.par_chunks(batch).flat_map_iter(make).collect::<Vec<Puzzle>>()
     })
+}
+
+/// Puzzles that keep each cell of a random full grid with this chance.
+pub(crate) fn partial(shape: Shape, chance: f64, seed: u64) -> impl Iterator<Item = Puzzle> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    std::iter::from_fn(move || {
+        let mut givens = Draft::new(shape, random.next_u64()).givens;
+        givens.iter_mut().for_each(|given| *given *= u8::from(random.random_bool(chance)));
+        Puzzle::new(shape, Grid::from_cells(shape.side(), &givens)).ok()
+    })
+}
+
+/// A puzzle with one solution, and one more given that clashes with none and is not in that.
+pub(crate) fn spoilt(puzzle: Puzzle) -> Puzzle {
+    let (shape, givens) = (puzzle.shape(), puzzle.givens().cells());
+    let with_wrong_given = |solution: Grid| {
+        let blanks = (0..shape.area()).filter(|&cell| givens[cell] == 0);
+        let choices =
+            blanks.flat_map(|cell| (1..=shape.side() as u8).map(move |digit| (cell, digit)));
+        choices.filter(|&(cell, digit)| solution.cells()[cell] != digit).find_map(
+            |(cell, digit)| {
+                let mut givens = givens.to_vec();
+                givens[cell] = digit;
+                let wrong = Puzzle::new(shape, Grid::from_cells(shape.side(), &givens)).ok()?;
+                wrong.clash().is_none().then_some(wrong)
+            },
+        )
+    };
+    any_solution(shape, &puzzle.allowed(), 0).and_then(with_wrong_given).unwrap_or(puzzle)
 }
 
 /// A puzzle with one solution, whose givens are tried one by one. A given is needed if there is a

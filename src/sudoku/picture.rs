@@ -20,10 +20,15 @@ pub(super) struct Picture {
 
 impl Picture {
     pub(super) fn new(puzzle: &Puzzle, outcome: &Outcome<Grid>) -> Self {
+        let [best, other] = outcome.first_two();
+        Self::of(puzzle, best, other)
+    }
+
+    pub(super) fn of(puzzle: &Puzzle, answer: Option<&Grid>, other: Option<&Grid>) -> Self {
         Self {
             puzzle: puzzle.clone(),
-            digits: outcome.best.as_ref().map_or(puzzle.givens(), |best| best.answer()).clone(),
-            other: outcome.others.first().map(|other| other.answer().clone()),
+            digits: answer.unwrap_or(puzzle.givens()).clone(),
+            other: other.cloned(),
         }
     }
 

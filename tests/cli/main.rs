@@ -1,7 +1,10 @@
 //! The command, run as a user runs it.
 #![expect(clippy::unwrap_used, clippy::print_stderr, reason = "tests fail and skip aloud")]
 
+mod benches;
+mod browser;
 mod commands;
+mod corpus;
 mod harness;
 mod nonograms;
 mod outputs;

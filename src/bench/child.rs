@@ -1,0 +1,110 @@
+//! The child process's side of a run. An order comes on one line, and a reply goes on one.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::run::{Ending, Finding};
+use crate::family::Family;
+use crate::race::{
+    Incident, IncidentKind, Method, Observer, Options, Outcome, Progress, Race, Status,
+};
+use crate::sat::FALSE_MODEL;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub(crate) problem: String,
+    pub(super) instance: Value,
+    /// Empty for all that are built in.
+    pub(crate) methods: Vec<String>,
+    /// `NAME=COMMAND`.
+    pub(crate) external: Option<String>,
+    pub(super) time_limit: Duration,
+    pub(super) threads: NonZeroUsize,
+    pub(super) seed: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Reply {
+    /// Set where a method has gone wrong.
+    pub(super) fault: Option<Ending>,
+    pub(super) finding: Finding,
+}
+
+/// Returns the reply. The race ends early if standard input closes, as it does with the parent.
+pub(crate) fn serve<F: Family>(
+    order: Order,
+    methods: Vec<Box<dyn Method<F>>>,
+    began: Instant,
+) -> Result<String> {
+    let Order { instance, time_limit, threads, seed, .. } = order;
+    let instance = F::from_content(instance)?;
+    let time_limit = Some(time_limit.saturating_sub(began.elapsed()));
+    let options =
+        Options { time_limit, threads, seed, improves_unsolvable: false, ..Options::default() };
+    let interrupt = options.interrupt.clone();
+    std::thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        interrupt.raise();
+    });
+
+    let mut watch = Watch { began, reply: Reply { fault: None, finding: Finding::nothing(None) } };
+    Race::new(methods, options).run(std::iter::once(((), Ok(instance))), &mut watch)?;
+    Ok(serde_json::to_string(&watch.reply)?)
+}
+
+struct Watch {
+    began: Instant,
+    reply: Reply,
+}
+
+impl Watch {
+    fn trace(&mut self, seconds: f64, errors: u64) {
+        let trace = &mut self.reply.finding.trace;
+        if trace.last().is_none_or(|&(_, before)| errors < before) {
+            let earliest = trace.last().map_or(0.0, |&(then, _)| then);
+            trace.push((super::tables::rounded(seconds).max(earliest), errors));
+        }
+    }
+}
+
+impl<F: Family> Observer<F, ()> for Watch {
+    fn finished(&mut self, (): (), instance: Option<&F::Instance>, outcome: Outcome<F::Answer>) {
+        let errors = outcome.best.as_ref().map(|best| best.cost());
+        let errors = errors.filter(|_| instance.and_then(F::scale).is_some());
+        let is_last_minute = outcome.status != Status::Approximate;
+        let found = if is_last_minute { self.began.elapsed() } else { outcome.time };
+        errors.into_iter().for_each(|errors| self.trace(found.as_secs_f64(), errors));
+
+        let finding = &mut self.reply.finding;
+        (finding.status, finding.errors) = (outcome.status, errors);
+        finding.winner = outcome.method.map(Into::into);
+        finding.claims_unsolvable = !outcome.claimed_unsolvable_by.is_empty();
+        finding.answer = outcome.best.map(|best| F::to_grid(best.answer()));
+        finding.message = finding.message.take().or(outcome.message);
+    }
+
+    /// A cost of 1 is also what an instance with no answer counts as.
+    fn progress(&mut self, progress: Progress) {
+        if progress.cost > 1 {
+            self.trace(self.began.elapsed().as_secs_f64(), progress.cost);
+        }
+    }
+
+    fn incident(&mut self, incident: Incident) {
+        let fault = match incident.kind {
+            IncidentKind::Abstained => return,
+            IncidentKind::Rejected | IncidentKind::Contradicted => Some(Ending::Lied),
+            IncidentKind::Failed if incident.detail == FALSE_MODEL => Some(Ending::Lied),
+            IncidentKind::Failed | IncidentKind::Panicked => Some(Ending::Crashed),
+            _ => None,
+        };
+        if self.reply.fault.is_none() {
+            (self.reply.fault, self.reply.finding.message) = (fault, Some(incident.to_string()));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! One method's run on one instance: a line of `runs.jsonl`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Grid;
+use crate::race::{Cost, Status};
+
+/// How the process ended, as opposed to what it found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Ending {
+    /// It settled the instance, or gave up.
+    Finished,
+    /// It was still at work, or hung, when the time ran out.
+    Timeout,
+    Crashed,
+    /// Its answer or its verdict is false.
+    Lied,
+}
+
+/// What tells a run from the others.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Key {
+    pub(super) id: String,
+    pub(super) source: String,
+    pub(super) problem: String,
+    pub(super) digest: String,
+    pub(super) method: String,
+    /// An external solver's command, or the methods of a race that does not have them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) setup: Option<String>,
+    /// From 0.
+    pub(super) repeat: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    #[serde(flatten)]
+    pub(super) key: Key,
+    pub(super) seed: u64,
+    pub(super) threads: usize,
+    pub(super) ending: Ending,
+    pub(super) wall_seconds: f64,
+    pub(super) cpu_seconds: f64,
+    pub(super) peak_bytes: u64,
+    #[serde(flatten)]
+    pub(super) finding: Finding,
+}
+
+/// What the child process says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Finding {
+    pub(super) status: Status,
+    /// The method that found the verdict or the answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) winner: Option<String>,
+    /// An external solver's word, which sets no status.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) claims_unsolvable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) errors: Option<Cost>,
+    /// The seconds at which the errors fell, and to what.
+    pub(super) trace: Vec<(f64, Cost)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) answer: Option<Grid>,
+}
+
+impl Finding {
+    pub(super) fn nothing(message: Option<String>) -> Self {
+        Self {
+            status: Status::Unknown,
+            winner: None,
+            claims_unsolvable: false,
+            errors: None,
+            trace: Vec::new(),
+            message,
+            answer: None,
+        }
+    }
+}
+
+impl Run {
+    /// Its wall time, if it found a solution or showed that there is none.
+    pub(super) fn settled_in(&self) -> Option<f64> {
+        matches!(self.finding.status, Status::Solved | Status::Unsolvable)
+            .then_some(self.wall_seconds)
+    }
+
+    pub(super) fn is_faulty(&self) -> bool {
+        matches!(self.ending, Ending::Crashed | Ending::Lied)
+    }
+
+    /// A word or two for a table.
+    pub(super) fn describe(&self) -> String {
+        match (self.ending, self.finding.errors) {
+            (Ending::Crashed, _) => "crashed".into(),
+            (Ending::Lied, _) => "lied".into(),
+            _ if self.settled_in().is_some() => super::tables::seconds(self.wall_seconds),
+            _ if self.finding.claims_unsolvable => "claims unsolvable".into(),
+            (_, Some(errors)) => format!("{errors} wrong"),
+            (Ending::Timeout, _) => "timeout".into(),
+            (Ending::Finished, _) => "gave up".into(),
+        }
+    }
+}

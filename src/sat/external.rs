@@ -1,0 +1,128 @@
+//! Any DIMACS solver, as a program that is given a file and prints `s` and `v` lines.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::str::FromStr;
+
+use crossbeam::channel::bounded;
+use portfolio_encodings::text::write_clauses;
+use portfolio_encodings::{Cnf, Model};
+use rustix::process::{Pid, Signal, kill_process_group};
+use tempfile::NamedTempFile;
+
+use super::solver::{Solver, Verdict};
+use crate::race::Stop;
+
+/// How a failure starts when the solver has lied.
+pub(crate) const FALSE_MODEL: &str = "its model does not satisfy the formula";
+
+const PLACEHOLDER: &str = "{}";
+
+/// Room for one line with every variable, at 12 bytes each, or for a long comment.
+const SPARE_BYTES: u64 = 1 << 20;
+
+/// `NAME=COMMAND`. The command is split as a shell would split it, and no shell runs it.
+#[derive(Clone, Debug)]
+pub(crate) struct External {
+    pub(crate) name: &'static str,
+    words: Vec<String>,
+}
+
+impl FromStr for External {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, command) = text.split_once('=').ok_or("expected NAME=COMMAND")?;
+        let is_plain = |c: char| c.is_alphanumeric() || "-_.+".contains(c);
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) {
+            return Err(
+                "a name starts with a letter or digit, and may also have -, _, . and +".into()
+            );
+        }
+        let mut words = shell_words::split(command).map_err(|cause| cause.to_string())?;
+        if words.is_empty() {
+            return Err("the command is empty".into());
+        }
+        if !words.iter().any(|word| word.contains(PLACEHOLDER)) {
+            words.push(PLACEHOLDER.into());
+        }
+        // A method's name lasts as long as the program, and there are few of these.
+        Ok(Self { name: name.to_owned().leak(), words })
+    }
+}
+
+impl std::fmt::Display for External {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}={}", self.name, shell_words::join(&self.words))
+    }
+}
+
+impl Solver for External {
+    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String> {
+        let file = write(cnf).map_err(|cause| format!("cannot write its formula: {cause}"))?;
+        let path = file.path().to_string_lossy();
+        let words = Vec::from_iter(self.words.iter().map(|word| word.replace(PLACEHOLDER, &path)));
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // In a group of its own, so that whatever it starts is killed with it.
+        let spawned = command.process_group(0).spawn();
+        let mut child = spawned.map_err(|cause| format!("cannot run {}: {cause}", words[0]))?;
+
+        let ((sender, replies), variables) = (bounded(1), cnf.variable_count());
+        let output = child.stdout.take();
+        std::thread::spawn(move || sender.send(output.and_then(|out| read_reply(out, variables))));
+        let reply = stop.receive(&replies);
+        // It may have ended already.
+        let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+        let ending =
+            child.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string());
+
+        let satisfies = |model: &Model| cnf.clauses().all(|c| c.iter().any(|&l| model.holds(l)));
+        match reply {
+            None => Ok(Verdict::Stopped),
+            Some(None) => Err(format!("it ended without an answer ({ending})")),
+            Some(Some(Verdict::Satisfiable(model))) if !satisfies(&model) => {
+                Err(FALSE_MODEL.into())
+            }
+            Some(Some(verdict)) => Ok(verdict),
+        }
+    }
+}
+
+fn write(cnf: &Cnf) -> io::Result<NamedTempFile> {
+    let file = tempfile::Builder::new().prefix("portfolio-").suffix(".cnf").tempfile()?;
+    let mut out = BufWriter::new(file.as_file());
+    write_clauses(&mut out, cnf).and_then(|()| out.flush())?;
+    drop(out);
+    Ok(file)
+}
+
+/// Returns as soon as the answer is whole, so a solver that then hangs is still heard.
+fn read_reply(output: impl Read, variables: usize) -> Option<Verdict> {
+    let (mut output, mut line) = (BufReader::new(output), Vec::new());
+    let (mut values, mut is_satisfiable, mut is_whole) = (vec![false; variables], false, false);
+    while !(is_satisfiable && is_whole) {
+        line.clear();
+        let longest = SPARE_BYTES + 12 * variables as u64;
+        if output.by_ref().take(longest).read_until(b'\n', &mut line).unwrap_or(0) == 0 {
+            break;
+        }
+        let line = String::from_utf8_lossy(&line);
+        match line.trim_end().split_once([' ', '\t']).map(|(kind, rest)| (kind, rest.trim())) {
+            Some(("s", "UNSATISFIABLE")) => return Some(Verdict::Unsatisfiable),
+            Some(("s", "SATISFIABLE")) => is_satisfiable = true,
+            Some(("v", literals)) => {
+                for literal in
+                    literals.split_whitespace().filter_map(|word| word.parse::<i64>().ok())
+                {
+                    is_whole |= literal == 0;
+                    let index = (literal.unsigned_abs() as usize).wrapping_sub(1);
+                    values.get_mut(index).into_iter().for_each(|value| *value = literal > 0);
+                }
+            }
+            _ => {}
+        }
+    }
+    is_satisfiable.then(|| Verdict::Satisfiable(values.into_iter().collect()))
+}

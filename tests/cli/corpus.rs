@@ -1,0 +1,45 @@
+//! The corpus against its manifest.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::harness::*;
+
+const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus");
+
+fn manifest() -> BTreeMap<String, BTreeMap<String, String>> {
+    toml::from_str(&std::fs::read_to_string(format!("{CORPUS}/manifest.toml")).unwrap()).unwrap()
+}
+
+#[test]
+fn each_file_is_what_its_recipe_makes() {
+    let folder = Folder::new();
+    for (file, entry) in manifest() {
+        let name = file.rsplit('/').next().unwrap();
+        folder.run(&format!("generate {} -o {name}", entry["recipe"])).exits(0);
+        assert!(
+            folder.read(name) == std::fs::read_to_string(format!("{CORPUS}/{file}")).unwrap(),
+            "{file}"
+        );
+    }
+    let files =
+        walkdir::WalkDir::new(CORPUS).into_iter().filter(|e| e.as_ref().unwrap().path().is_file());
+    assert_eq!(files.count(), manifest().len() + 1);
+}
+
+#[test]
+fn the_easy_files_have_the_answers_that_are_listed() {
+    for (file, entry) in
+        manifest().iter().filter(|(_, entry)| ["trivial", "easy"].contains(&&*entry["grade"]))
+    {
+        let (flag, field, value) = match &*entry["answers"] {
+            "solvable" => ("", "status", json!("solved")),
+            "unsolvable" => ("", "status", json!("unsolvable")),
+            answers => (" --unique", "unique", json!(answers == "unique")),
+        };
+        let text = std::fs::read(format!("{CORPUS}/{file}")).unwrap();
+        let records = Folder::new().pipe(text, &format!("solve --json{flag}")).exits(0).records();
+        assert!(records.iter().all(|record| record[field] == value), "{file}");
+    }
+}
