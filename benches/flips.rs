@@ -1,11 +1,12 @@
-//! Flips a second for each delta and SIMD level: whole rounds on one thread, so aiming, moving
-//! tiles and merging are all included. Criterion reports a flip as an element.
+//! Flips a second of `stepwise`, and of `anneal` for each delta, at each SIMD level. They are whole steps
+//! and rounds on one thread, so aiming, moving tiles and merging are all included.
+//! Criterion reports a flip as an element.
 
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_main};
 use portfolio::life::{Instance, Soups};
-use portfolio::probes::anneal_rounds;
+use portfolio::probes::{anneal_rounds, stepwise_steps};
 
 /// Enough dense boards that some are still unsolved when the measurement ends.
 const BOARDS: usize = 256;
@@ -16,8 +17,16 @@ fn flips() {
     let mut group = criterion.benchmark_group("flips");
     group.sampling_mode(SamplingMode::Flat).sample_size(20);
     group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
+    let is_dense = |board: &Instance| board.target().population() >= FEWEST_ALIVE;
+    for board in Soups::new(1).filter(is_dense).take(1) {
+        for (level, mut step) in stepwise_steps(&board) {
+            group.throughput(Throughput::Elements(step() as u64));
+            group.bench_function(BenchmarkId::new(level, "stepwise"), |bencher| {
+                bencher.iter(&mut step)
+            });
+        }
+    }
     for delta in 1..=8 {
-        let is_dense = |board: &Instance| board.target().population() >= FEWEST_ALIVE;
         let boards: Vec<Instance> =
             Soups::new(1).with_delta(delta).filter(is_dense).take(BOARDS).collect();
         for (level, mut round) in anneal_rounds(&boards) {

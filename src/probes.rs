@@ -1,8 +1,10 @@
-//! Handles on single engines, for the benchmarks.
+//! Handles on single engines, for the benchmarks and the trainer.
 
 use portfolio_encodings::life::Style;
 
 use crate::life::methods::anneal::{Walker, annealer};
+use crate::life::methods::stepwise::sweep;
+pub use crate::life::methods::stepwise::{NEIGHBOURHOODS, TRAINED, Tables, mean_cost};
 use crate::life::{Formula, Instance};
 use crate::race::Stop;
 use crate::sat::{Backend, Tuning, Verdict};
@@ -18,6 +20,12 @@ pub fn anneal_rounds(boards: &[Instance]) -> Vec<(&'static str, impl FnMut() -> 
         Some((name, move || annealer.round(&mut walkers, &heats)))
     });
     rounds.collect()
+}
+
+/// The same for `stepwise`, which takes one dense board a step back.
+pub fn stepwise_steps(board: &Instance) -> Vec<(&'static str, impl FnMut() -> usize)> {
+    const SWEEPS: usize = 800;
+    levels().into_iter().map(|(name, level)| (name, move || sweep(level, board, SWEEPS))).collect()
 }
 
 /// Encodes the board and runs CaDiCaL on it. Returns the clauses, and whether it finished.

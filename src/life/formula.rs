@@ -76,6 +76,14 @@ impl<'a> Formula<'a> {
         Document::new(cnf, start, Legend::new((top, left), width, 1..=1))
     }
 
+    /// The row and column of each of the answer's literals.
+    pub(crate) fn start_cells(&self) -> impl Iterator<Item = (isize, isize)> {
+        let region = self.regions[0];
+        let row =
+            move |row| (region.left..region.right()).map(move |column| self.on_board(row, column));
+        (region.top..region.bottom()).flat_map(row)
+    }
+
     fn on_board(&self, row: isize, column: isize) -> (isize, isize) {
         let (height, width) = self.instance.target().size();
         match self.instance.wraps() {

@@ -73,10 +73,16 @@ fn take_turn<P: Problem>(
         clock.add_share(share, Instant::now());
         let time_up = scheduler.limits.each.and_then(|limit| clock.reaches(limit));
         let closed = slot.closed_to(&referee.runner.profile);
-        Stop::default().or_when(&scheduler.halted).or_when(closed).or_at(deadline).or_at(time_up)
+        Stop::default()
+            .or_when(&scheduler.halted)
+            .or_when(closed)
+            .or_at(time_up)
+            .or_at(scheduler.limits.deadline(0))
     };
     let jobs: Vec<Job<'_, P>> = (slots.iter().zip(&shares))
-        .map(|(slot, &share)| Job::new(slot, &referee, &scheduler.limits, start_job(slot, share)))
+        .map(|(slot, &share)| {
+            Job::new(slot, &referee, &scheduler.limits, start_job(slot, share), deadline)
+        })
         .collect();
 
     let is_resumed = |search: &Paused<P>| slots.iter().any(|slot| Arc::ptr_eq(slot, &search.slot));

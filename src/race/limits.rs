@@ -12,18 +12,31 @@ const WRITING_A_BYTE: Duration = Duration::from_nanos(8);
 
 pub(super) struct Limits {
     began: Instant,
+    threads: usize,
     whole: Option<Duration>,
     pub(super) each: Option<Duration>,
 }
 
 impl Limits {
     pub(super) fn new(options: &Options) -> Self {
-        Self { began: Instant::now(), whole: options.time_limit, each: options.instance_time_limit }
+        Self {
+            began: Instant::now(),
+            threads: options.threads.get(),
+            whole: options.time_limit,
+            each: options.instance_time_limit,
+        }
     }
 
     /// When the search must end for so many bytes of results to be written in time.
     pub(super) fn deadline(&self, bytes: usize) -> Option<Instant> {
         self.began.checked_add(self.whole?.saturating_sub(WRITING_A_BYTE.mul_f64(bytes as f64)))
+    }
+
+    /// As [`Job::fair_time`](super::Job::fair_time).
+    pub(super) fn fair_time(&self, share: f64) -> Option<Duration> {
+        let part = |whole: Duration| whole.as_secs_f64() * share * self.threads as f64;
+        let of_whole = self.whole.and_then(|whole| Duration::try_from_secs_f64(part(whole)).ok());
+        of_whole.into_iter().chain(self.each).min()
     }
 
     /// As [`Job::lateness`](super::Job::lateness). `spent` reads the instance's own clock.

@@ -64,12 +64,21 @@ pub struct Profile {
     pub reserve: f64,
     /// The shortest attempt worth making: a batch's turn, or the first stay on an instance.
     pub patience: Duration,
+    /// How far past its end a turn may run, for work that cannot pause.
+    pub leeway: Duration,
 }
 
 impl Profile {
     /// A method that proves nothing when it fails.
     pub const fn incomplete(name: &'static str, pace: Pace) -> Self {
-        Self { name, complete: false, pace, reserve: 1.0, patience: Duration::from_millis(40) }
+        Self {
+            name,
+            complete: false,
+            pace,
+            reserve: 1.0,
+            patience: Duration::from_millis(40),
+            leeway: Duration::ZERO,
+        }
     }
 
     /// A method that searches exhaustively.
@@ -87,6 +96,12 @@ impl Profile {
     #[must_use]
     pub const fn with_patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
+    }
+
+    /// Sets [`Profile::leeway`], which is none by default.
+    #[must_use]
+    pub const fn with_leeway(self, leeway: Duration) -> Self {
+        Self { leeway, ..self }
     }
 
     pub(super) fn batch_size(&self) -> usize {

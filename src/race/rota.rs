@@ -252,7 +252,9 @@ impl<P: Problem> Rota<P> {
                 let is_late = |slot: &&Arc<Slot<P>>| slot.spent() >= limit.saturating_add(GRACE);
                 running.slots.iter().filter(is_late).for_each(|slot| slot.close());
             }
-            let is_past = running.deadline.is_some_and(|deadline| now > deadline);
+            let leeway = self.profiles[running.method].leeway;
+            let is_past =
+                running.deadline.is_some_and(|end| now.saturating_duration_since(end) > leeway);
             let is_stopped = is_past || !running.is_wanted(&self.profiles[running.method]);
             if is_stopped && !running.is_written_off() {
                 running.overstay += interval;

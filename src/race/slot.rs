@@ -90,6 +90,10 @@ impl<P: Problem> Slot<P> {
         self.stake.load(Ordering::Relaxed)
     }
 
+    pub(super) fn share_of_stakes(&self) -> f64 {
+        (self.stake() as f64 / self.totals.stake().max(1) as f64).min(1.0)
+    }
+
     pub(super) fn spent(&self) -> Duration {
         self.clock.lock().read(Instant::now())
     }

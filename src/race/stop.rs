@@ -50,6 +50,11 @@ impl Stop {
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// The time until its deadline, if it has one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     /// Waits for a message. `None` if the stop comes first, or the sender is gone.
     pub(crate) fn receive<T>(&self, receiver: &Receiver<T>) -> Option<T> {
         const POLL_INTERVAL: Duration = Duration::from_millis(2);

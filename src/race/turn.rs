@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::ops::DerefMut;
+use std::time::{Duration, Instant};
 
 use super::ledger::Claim;
 use super::limits::Limits;
@@ -45,6 +46,7 @@ pub struct Job<'a, P: Problem> {
     referee: &'a Referee<'a, P>,
     limits: &'a Limits,
     stop: Stop,
+    last_stop: Stop,
     gain: Cell<Cost>,
     given_up: Cell<bool>,
 }
@@ -54,9 +56,19 @@ impl<'a, P: Problem> Job<'a, P> {
         slot: &'a Slot<P>,
         referee: &'a Referee<'a, P>,
         limits: &'a Limits,
-        stop: Stop,
+        last_stop: Stop,
+        turn_ends: Option<Instant>,
     ) -> Self {
-        Self { slot, referee, limits, stop, gain: Cell::new(0), given_up: Cell::new(false) }
+        let stop = last_stop.clone().or_at(turn_ends);
+        Self {
+            slot,
+            referee,
+            limits,
+            stop,
+            last_stop,
+            gain: Cell::new(0),
+            given_up: Cell::new(false),
+        }
     }
 
     /// The puzzle to work on.
@@ -129,6 +141,18 @@ impl<'a, P: Problem> Job<'a, P> {
     /// The same condition, for a solver that polls on its own.
     pub fn stop(&self) -> &Stop {
         &self.stop
+    }
+
+    /// The same, but for the end of the turn. Work that cannot pause may go on until this, within the
+    /// method's [`leeway`](super::Profile::leeway). It is charged for the time that it takes.
+    pub fn last_stop(&self) -> &Stop {
+        &self.last_stop
+    }
+
+    /// The instance's part of all the threads' time, over the whole of the time limit, if that were
+    /// divided as the open instances' costs now are. `None` with no limit.
+    pub fn fair_time(&self) -> Option<Duration> {
+        self.limits.fair_time(self.slot.share_of_stakes())
     }
 
     /// How much of the nearer time limit is used up, rising from 0 to 1, for a method that paces

@@ -94,9 +94,10 @@ fn methods_lists_each_with_its_availability() {
     let listed = Folder::new().run("methods --json").exits(0);
     let z3 = cfg!(has_z3);
     let mut expected = Vec::new();
-    for (problem, own) in [("life", "trivial"), ("nonogram", "dfs"), ("sudoku", "exact")] {
-        expected.extend([own, "anneal", "cadical", "splr", "z3"].map(|name| {
-            json!([problem, name, !["trivial", "anneal"].contains(&name), name != "z3" || z3])
+    let life = "trivial stepwise anneal descent genetic lns";
+    for (problem, own) in [("life", life), ("nonogram", "dfs anneal"), ("sudoku", "exact anneal")] {
+        expected.extend(own.split(' ').chain(["cadical", "splr", "z3"]).map(|name| {
+            json!([problem, name, !life.split(' ').any(|own| own == name), name != "z3" || z3])
         }));
     }
     let essence =

@@ -1,5 +1,11 @@
 //! Any instance as a torus with some masks, which is all that a local search has to know.
 
+use std::hash::BuildHasher;
+use std::ops::{BitAnd, BitXor};
+
+use rustc_hash::FxBuildHasher;
+
+use super::torus;
 use crate::life::{Board, Boundary, Instance, Region, Rule};
 
 /// A dead boundary is one more row and column that cannot live. The plane gets room enough that
@@ -49,6 +55,54 @@ impl Canvas {
         }
     }
 
+    /// The same for instances whose canvases can share the lanes of a vector.
+    pub(super) fn kind(instance: &Instance) -> u64 {
+        let shape = (Self::extent(instance).size(), instance.delta());
+        FxBuildHasher.hash_one((shape, instance.rule(), Self::is_plain(instance)))
+    }
+
+    /// The cells that may live after so many steps, and those that then matter. `None` where all do.
+    pub(super) fn limits(&self, instance: &Instance, step: u32) -> Option<[Board; 2]> {
+        let (masks, region) = (self.masks.as_ref()?, instance.region(step, margin(instance)));
+        let may_live = self.whole.board(|row, column| region.contains(row, column));
+        let matters = match instance.boundary() {
+            _ if step == instance.delta() => masks.scored.clone(),
+            Boundary::Infinite => masks.inside.clone(),
+            _ => may_live.clone(),
+        };
+        Some([may_live, matters])
+    }
+
+    /// The cells that a start on the canvas gets wrong.
+    pub(super) fn wrong_cells(&self, instance: &Instance, start: &Board) -> Board {
+        let masked = |board: Board, mask: fn(&Masks) -> &Board| {
+            self.masks
+                .iter()
+                .fold(board, |board, masks| board.combined(mask(masks), BitAnd::bitand))
+        };
+        let step =
+            |board: Board, _| masked(torus::step(instance.rule(), &board), |masks| &masks.inside);
+        let result = (0..instance.delta()).fold(start.clone(), step);
+        masked(result.combined(&self.target, BitXor::bitxor), |masks| &masks.scored)
+    }
+
+    /// Where two starts differ in clusters that lie far apart, each cluster is a puzzle of its own.
+    /// Takes the better start in each.
+    pub(super) fn graft(&self, instance: &Instance, own: &Board, other: &Board) -> Board {
+        let differences = own.clone().combined(other, BitXor::bitxor);
+        let (clusters, count) = torus::clusters(&differences, instance.delta() as usize);
+        let cluster = |row: usize, column: usize| clusters[row * own.width() + column];
+        let mut leads = vec![0; count + 1];
+        for (start, sign) in [(own, 1), (other, -1)] {
+            self.wrong_cells(instance, start)
+                .live_cells()
+                .for_each(|(y, x)| leads[cluster(y, x)] += sign);
+        }
+        Board::from_fn(own.height(), own.width(), |row, column| {
+            if leads[cluster(row, column)] > 0 { other } else { own }.get(row, column)
+        })
+    }
+
     /// An answer on the canvas, less any cells that may not live there.
     pub(crate) fn place(&self, instance: &Instance, answer: &Board) -> Board {
         let own = instance.frame().grown(instance.overhang(answer));
@@ -64,4 +118,21 @@ impl Canvas {
 /// For an unbounded instance: room for whatever has died on the way to the target.
 fn margin(instance: &Instance) -> u32 {
     instance.delta().min(6) + 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_graft_has_the_better_start_in_each_cluster() {
+        let blocks = |lefts: &'static [usize]| {
+            Board::from_fn(8, 40, |row, column| {
+                row < 2 && lefts.iter().any(|left| (*left..left + 2).contains(&column))
+            })
+        };
+        let instance = Instance::new(blocks(&[0, 10, 20]), 2, Boundary::Torus).unwrap();
+        let graft = Canvas::new(&instance).graft(&instance, &blocks(&[0, 20]), &blocks(&[10, 30]));
+        assert_eq!(&graft, instance.target());
+    }
 }

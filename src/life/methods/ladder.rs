@@ -9,8 +9,10 @@ const SIDES: [usize; 5] = [12, 16, 20, 28, 40];
 /// A larger one is about as hard as the whole.
 const LARGEST_SHARE: f64 = 0.45;
 
-/// No orphan is known that is much sparser than this, and natural Life is seldom as dense.
-const ORPHANS_DENSITY: f64 = 0.45;
+/// Natural Life is seldom as dense as this over a whole board, or as this in its densest window. Most
+/// orphans are denser.
+const UNNATURAL_BOARD: f64 = 0.42;
+const UNNATURAL_WINDOW: f64 = 0.52;
 
 /// The widths of the dead ring around a box on the infinite plane.
 const RINGS: [u32; 10] = [0, 1, 2, 3, 4, 6, 9, 14, 21, 32];
@@ -37,14 +39,25 @@ impl Ladder {
     }
 }
 
-/// How likely it looks that the board is unsolvable, going by its densest part.
+/// How likely it looks that the board is unsolvable, going by its density or its densest part's.
 pub(super) fn promise(instance: &Instance) -> f64 {
     const LEAST: f64 = 0.002;
     let (window, alive) = densest(instance, SIDES[0], SIDES[0] / 2);
-    (alive as f64 / window.area() as f64 / ORPHANS_DENSITY).powi(8).clamp(LEAST, 1.0)
+    let by_window = (f64::from(alive) / window.area() as f64 / UNNATURAL_WINDOW).powi(10);
+    by_window.max(doubt(instance)).clamp(LEAST, 1.0)
 }
 
-pub(crate) fn rungs(instance: &Instance) -> Vec<Relaxation> {
+/// What is left of an incomplete method's promise. It keeps some, to lower the errors.
+pub(super) fn hope(instance: &Instance) -> f64 {
+    1.0 - 0.8 * doubt(instance)
+}
+
+fn doubt(instance: &Instance) -> f64 {
+    let density = instance.target().population() as f64 / instance.target().area() as f64;
+    (density / UNNATURAL_BOARD).powi(12).min(1.0)
+}
+
+fn rungs(instance: &Instance) -> Vec<Relaxation> {
     let frame = instance.frame();
     let is_small = |window: &Region| window.area() as f64 <= LARGEST_SHARE * frame.area() as f64;
     let windows = SIDES.into_iter().map(|side| densest(instance, side, 1 + side / 16).0);

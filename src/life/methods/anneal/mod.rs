@@ -12,7 +12,9 @@ mod annealer;
 mod gates;
 mod kernel;
 mod plane;
+mod polish;
 mod schedule;
+mod tempering;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -22,6 +24,8 @@ mod walker;
 use std::hash::BuildHasher;
 
 use fearless_simd::Level;
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxBuildHasher;
 
 use super::canvas::Canvas;
@@ -29,6 +33,7 @@ use super::ladder;
 use crate::life::{Instance, Life};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 pub(crate) use annealer::annealer;
+pub(super) use polish::{polish, refine};
 use tile::{Frame, SIDE};
 pub(crate) use walk::Walk;
 use walk::{offer_record, put_down, take_up};
@@ -50,8 +55,7 @@ impl Method<Life> for Anneal {
         let Frame { rows, columns, delta, rule } = frame(instance)?;
         let shape = [delta, rows.length, rows.scored.len(), columns.length, columns.scored.len()];
         let kind = FxBuildHasher.hash_one((shape, rule, Canvas::is_plain(instance)));
-        let hope = 1.0 - schedule::DOUBT * ladder::promise(instance);
-        Ok(Bid::new(hope * schedule::promise(delta)).of_kind(kind))
+        Ok(Bid::new(ladder::hope(instance) * schedule::promise(delta)).of_kind(kind))
     }
 
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
@@ -64,11 +68,16 @@ impl Method<Life> for Anneal {
         let temperature =
             schedule::board_temperature(jobs[0].instance().delta() as usize, replicas);
         let mut heats = vec![None; walkers.len()];
+        let (is_tempering, hottest) = (schedule::tempers(replicas, turns[0]), temperature(1.0));
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed());
         loop {
             let boards = walkers.chunks_mut(replicas).zip(heats.chunks_mut(replicas));
             for (job, (walkers, heats)) in jobs.iter().zip(boards) {
                 finish_if_solved(job, walkers);
                 heats.fill((!job.is_stopped()).then(|| temperature(job.lateness())));
+                if is_tempering && !job.is_stopped() {
+                    tempering::temper(walkers, heats, hottest, random);
+                }
             }
             if annealer.round(&mut walkers, &heats) == 0 {
                 break;

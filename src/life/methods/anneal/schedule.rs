@@ -22,14 +22,14 @@ const WINDOW_COLD: f32 = 0.15;
 pub(super) const WORST_WINDOW: usize = 4;
 
 /// A board ends each of its coolings at this temperature.
-const BOARD_COLD: f64 = 0.22;
+pub(super) const BOARD_COLD: f64 = 0.22;
+
+/// The temperature at which another method's start is polished.
+pub(super) const POLISH_HEAT: f32 = 0.6;
 
 /// Each cooling of a board lasts this many times as long as the one before, and the last ends at
 /// the time limit. So easy boards are solved early, and hard ones get one long cooling.
 const COOLING_RATIO: f64 = 8.0;
-
-/// How much of its promise a board loses by looking unsolvable.
-pub(super) const DOUBT: f64 = 0.8;
 
 /// The fraction of its errors that a board loses when its time doubles falls as 1 / delta. Boards
 /// of delta 1 get more than that earns, because a little more time makes them exact.
@@ -45,6 +45,13 @@ pub(super) fn replicas(lanes: usize, boards: usize, cells: usize) -> usize {
 /// How many of a board's replicas, the best, are copied to make up the next turn's.
 pub(super) fn survivors(replicas: usize) -> usize {
     replicas.div_ceil(2)
+}
+
+/// Whether a board's next turn is one of parallel tempering. A board with enough replicas for that
+/// takes it in spells, between its coolings.
+pub(super) fn tempers(replicas: usize, turns: u64) -> bool {
+    const SPELL: u64 = 16;
+    replicas >= 4 && turns / SPELL % 4 == 3
 }
 
 /// The temperature of each sweep over a window. Cheap sweeps come in greater numbers, since moving

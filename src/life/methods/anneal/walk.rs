@@ -45,6 +45,11 @@ pub(super) fn offer_record(job: &Job<'_, Life>, replicas: &mut [Walker]) {
 /// Where another thread has had a turn in the meantime, its replicas compete with these.
 pub(super) fn put_down(job: &Job<'_, Life>, mut replicas: Vec<Walker>, turns_before: u64) {
     offer_record(job, &mut replicas);
+    replicas.sort_by_key(Walker::errors);
+    if let [first, second, ..] = &mut replicas[..] {
+        first.graft(job.instance(), second);
+        offer_record(job, &mut replicas);
+    }
     let (count, walk) = (replicas.len(), &mut job.hint().walk);
     let records = replicas.iter().map(|walker| walker.record() as Cost);
     walk.known_cost = records.chain(walk.known_cost).min();

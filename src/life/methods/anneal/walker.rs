@@ -81,6 +81,14 @@ impl Walker {
         Some(self.canvas.answer(instance, &self.record_start.take()?))
     }
 
+    /// Takes over each far-apart cluster in which the other replica does better.
+    pub(super) fn graft(&mut self, instance: &Instance, other: &Self) {
+        self.start = self.canvas.graft(instance, &self.start, &other.start);
+        self.wrong = self.canvas.wrong_cells(instance, &self.start);
+        self.errors = self.wrong.population();
+        self.note_record();
+    }
+
     /// A tile whose window is centred near a random wrong cell.
     #[inline(always)]
     pub(super) fn aim(&self, frame: &Frame, random: &mut impl Rng) -> Corner {

@@ -1,0 +1,51 @@
+//! The annealer at the service of other methods: a short run from their starts.
+
+use std::time::Instant;
+
+use fearless_simd::Level;
+
+use super::schedule::POLISH_HEAT;
+use super::{Walker, annealer};
+use crate::life::methods::canvas::Canvas;
+use crate::life::{Board, Instance, Life};
+use crate::race::Job;
+
+/// The best that each start comes to while `goes_on`, and at least in one round. The instances must
+/// be of one kind. Those that the annealer cannot take stay as they are.
+pub(crate) fn refine(
+    starts: &[(&Instance, &Board)],
+    heat: f32,
+    seed: u64,
+    goes_on: impl Fn() -> bool,
+) -> Vec<Board> {
+    let annealer = starts.first().and_then(|(like, _)| annealer(Level::new(), like, seed).ok());
+    let Some(mut annealer) = annealer else {
+        return starts.iter().map(|&(_, start)| start.clone()).collect();
+    };
+    let mut walkers =
+        Vec::from_iter(starts.iter().map(|(instance, start)| Walker::new(instance, start)));
+    walkers.iter_mut().for_each(Walker::note_record);
+    let heats = vec![Some(heat); walkers.len()];
+    while annealer.round(&mut walkers, &heats) > 0 && goes_on() {}
+    let best = |(walker, &(instance, start)): (&mut Walker, &(&Instance, &Board))| {
+        walker.take_record(instance).unwrap_or_else(|| start.clone())
+    };
+    walkers.iter_mut().zip(starts).map(best).collect()
+}
+
+/// Refines each start, and offers it with what is better in its board's best answer grafted on. The
+/// genetic search gets it too.
+pub(crate) fn polish(rough: &[(&Job<'_, Life>, Board)], until: Instant, seed: u64) {
+    let goes_on =
+        || Instant::now() < until && rough.iter().any(|(job, _)| !job.last_stop().is_due());
+    let starts = Vec::from_iter(rough.iter().map(|(job, start)| (job.instance(), start)));
+    for ((job, _), start) in rough.iter().zip(refine(&starts, POLISH_HEAT, seed, goes_on)) {
+        let (instance, canvas) = (job.instance(), Canvas::new(job.instance()));
+        let mut start = canvas.place(instance, &start);
+        if let Some(best) = job.best() {
+            job.hint().population.invite(start.clone());
+            start = canvas.graft(instance, &start, &canvas.place(instance, best.answer()));
+        }
+        job.offer(canvas.answer(instance, &start));
+    }
+}

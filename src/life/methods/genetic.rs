@@ -1,0 +1,166 @@
+//! `genetic`: a population of starts for each board, bred around their errors.
+
+use std::ops::BitAnd;
+use std::time::{Duration, Instant};
+
+use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::canvas::Canvas;
+use super::torus::Window;
+use super::{anneal, ladder};
+use crate::life::{Board, Instance, Life};
+use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
+
+const MEMBERS: usize = 6;
+const MOST_GUESTS: usize = 2;
+
+/// A generation has about this many children, over all the boards of a turn.
+const LITTER: usize = 32;
+
+/// The annealer repairs them together, for this long and at this temperature.
+const REPAIR_TIME: Duration = Duration::from_millis(20);
+const REPAIR_HEAT: f32 = 0.3;
+
+/// The share of children that get a patch of their second parent, where that is another start.
+const CROSSOVER: f64 = 0.7;
+
+/// Starts on the canvas.
+#[derive(Debug, Default)]
+pub(crate) struct Population {
+    /// With their errors, the fewest first. No two are the same.
+    members: Vec<(usize, Board)>,
+    /// What other methods have found since the last turn.
+    guests: Vec<Board>,
+}
+
+impl Population {
+    pub(super) fn invite(&mut self, start: Board) {
+        self.guests.insert(0, start);
+        self.guests.truncate(MOST_GUESTS);
+    }
+
+    /// A newcomer goes ahead of its equals, so that the population drifts where it cannot descend.
+    fn admit(&mut self, errors: usize, start: Board) {
+        if self.members.iter().all(|(_, member)| *member != start) {
+            self.members.insert(
+                self.members.partition_point(|(fewer, _)| *fewer < errors),
+                (errors, start),
+            );
+            self.members.truncate(MEMBERS);
+        }
+    }
+
+    /// The better of two.
+    fn select(&self, random: &mut impl Rng) -> Option<&Board> {
+        let entrants = [self.members.choose(random)?, self.members.choose(random)?];
+        entrants.into_iter().min_by_key(|(errors, _)| *errors).map(|(_, start)| start)
+    }
+}
+
+pub(crate) struct Genetic;
+
+impl Method<Life> for Genetic {
+    fn profile(&self) -> Profile {
+        Profile::incomplete("genetic", Pace::Batch(LITTER)).with_reserve(0.05)
+    }
+
+    /// It takes what the annealer, which repairs its children, takes.
+    fn bid(&self, instance: &Instance) -> Result<Bid, String> {
+        let kind = anneal::Anneal.bid(instance)?.kind;
+        Ok(Bid::new(ladder::hope(instance) / f64::from(instance.delta())).of_kind(kind))
+    }
+
+    fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed());
+        let mut herds = Vec::from_iter(turn.jobs().iter().map(Herd::gather));
+        while !herds.is_empty() {
+            let mut children = Vec::new();
+            for herd in herds.iter().cycle().take(LITTER.max(herds.len())) {
+                children.extend(herd.breed(random).map(|child| (herd, child)));
+            }
+            let repair_ends = Instant::now() + REPAIR_TIME;
+            let starts =
+                Vec::from_iter(children.iter().map(|(herd, child)| (herd.job.instance(), child)));
+            let repaired = anneal::refine(&starts, REPAIR_HEAT, random.next_u64(), || {
+                Instant::now() < repair_ends
+            });
+            children.iter().zip(repaired).for_each(|((herd, _), child)| herd.admit_answer(&child));
+            herds.retain(|herd| !herd.job.is_stopped());
+        }
+        Ok(())
+    }
+}
+
+/// One board in a turn.
+struct Herd<'a, 'b> {
+    job: &'a Job<'b, Life>,
+    canvas: Canvas,
+}
+
+impl<'a, 'b> Herd<'a, 'b> {
+    /// Takes in the other methods' work.
+    fn gather(job: &'a Job<'b, Life>) -> Self {
+        let herd = Self { job, canvas: Canvas::new(job.instance()) };
+        let guests = std::mem::take(&mut job.hint().population.guests);
+        guests.into_iter().for_each(|guest| herd.admit(guest));
+        herd.admit_answer(&job.best().map_or(Board::blank(0, 0), |best| best.answer().clone()));
+        herd
+    }
+
+    fn admit_answer(&self, answer: &Board) {
+        self.admit(self.canvas.place(self.job.instance(), answer));
+    }
+
+    fn admit(&self, start: Board) {
+        let (job, errors) =
+            (self.job, self.canvas.wrong_cells(self.job.instance(), &start).population());
+        if job.best().is_none_or(|best| (errors as u64) < best.cost()) {
+            job.offer(self.canvas.answer(job.instance(), &start));
+        }
+        if errors == 0 {
+            job.give_up();
+        }
+        job.hint().population.admit(errors, start);
+    }
+
+    /// A child, as an answer. It has the better of two parents in each cluster where they differ. Then,
+    /// around one of its errors, it gets a patch of the second parent or else new cells.
+    fn breed(&self, random: &mut impl Rng) -> Option<Board> {
+        let (instance, canvas, notes) = (self.job.instance(), &self.canvas, self.job.hint());
+        let (mother, father) = (notes.population.select(random)?, notes.population.select(random)?);
+        let mut child = canvas.graft(instance, mother, father);
+        if let Some(error) = canvas.wrong_cells(instance, &child).live_cells().choose(random) {
+            let is_crossed = mother != father && random.random_bool(CROSSOVER);
+            let reach = if is_crossed { instance.delta() as usize + 3 } else { 2 };
+            let patch = Window::around(child.size(), error, random.random_range(1..=reach));
+            let cells = match is_crossed {
+                true => patch.cut(father),
+                false => Board::from_fn(patch.size.0, patch.size.1, |row, column| {
+                    let (row, column) = patch.place(row, column);
+                    random.random::<f32>() < notes.descent.chance(row * child.width() + column)
+                }),
+            };
+            patch.paste(&cells, &mut child);
+        }
+        let child = canvas
+            .masks
+            .iter()
+            .fold(child, |child, masks| child.combined(&masks.movable, BitAnd::bitand));
+        Some(canvas.answer(instance, &child))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_population_keeps_its_best_and_no_start_twice() {
+        let (mut population, start) =
+            (Population::default(), |k: usize| Board::from_fn(1, 20, |_, x| x == k));
+        [9, 3, 3, 8, 1, 7, 5, 3, 6, 2].into_iter().for_each(|k| population.admit(k, start(k)));
+        assert_eq!(population.members, [1, 2, 3, 5, 6, 7].map(|k| (k, start(k))));
+    }
+}

@@ -1,0 +1,194 @@
+//! `lns`: exact repair, by SAT, of a window around an error. The rest of the start stays as it is.
+
+use std::time::{Duration, Instant};
+
+use portfolio_encodings::Lit;
+use portfolio_encodings::life::Style;
+use rand::seq::IteratorRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::ladder;
+use crate::life::{Board, Boundary, Formula, Instance, Life, Region, Relaxation};
+use crate::race::{Bid, Job, Method, Pace, Profile, Stop, Turn};
+use crate::sat::{Cadical, Tuning, Verdict};
+
+/// The formula of the smallest window has a million clauses at this delta.
+const MOST_STEPS: u32 = 12;
+
+const WIDEST_REACH: f32 = 30.0;
+const MOST_PATIENCE: Duration = Duration::from_secs(2);
+
+/// How large a board's windows are, and how long each may take.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Size {
+    reach: f32,
+    patience: Duration,
+}
+
+impl Default for Size {
+    fn default() -> Self {
+        Self { reach: 3.0, patience: Duration::from_millis(60) }
+    }
+}
+
+impl Size {
+    /// A window with nothing better in it is too small, and one that is not decided is too large. So
+    /// each failure moves the size towards where the two are as common, and the patience grows.
+    fn adapt(&mut self, repair: &Repair) {
+        let (change, growth) = match repair {
+            Repair::Better(_) => (0.0, 1.0),
+            Repair::Impossible => (0.5, 1.0),
+            Repair::Undecided => (-0.5, 1.25),
+        };
+        self.reach = (self.reach + change).clamp(1.0, WIDEST_REACH);
+        self.patience = self.patience.mul_f32(growth).min(MOST_PATIENCE);
+    }
+}
+
+pub(crate) struct Lns;
+
+impl Method<Life> for Lns {
+    fn profile(&self) -> Profile {
+        Profile::incomplete("lns", Pace::Batch(1)).with_reserve(0.05).with_leeway(MOST_PATIENCE)
+    }
+
+    fn bid(&self, instance: &Instance) -> Result<Bid, String> {
+        match instance.delta() {
+            delta @ ..=MOST_STEPS => Ok(Bid::new(ladder::hope(instance) / f64::from(delta.pow(4)))),
+            delta => Err(format!("delta is {delta}, and it goes to {MOST_STEPS}")),
+        }
+    }
+
+    fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
+        let (job, random) = (&turn.jobs()[0], &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed()));
+        while !job.is_stopped() {
+            improve(job, random)?;
+        }
+        Ok(())
+    }
+}
+
+fn improve(job: &Job<'_, Life>, random: &mut impl Rng) -> Result<(), String> {
+    let (instance, best) = (job.instance(), job.best());
+    let own = best.as_ref().map_or(Board::blank(0, 0), |best| best.answer().clone());
+    let overhang = instance.overhang(&own);
+    // On the unbounded plane, the window may reach a little beyond the start.
+    let margin = overhang.max(instance.delta() + 1);
+    let bounded = instance
+        .clone()
+        .with_margin(instance.margin().unwrap_or(margin))
+        .unwrap_or(instance.clone());
+    let start = own.part(bounded.region(0, 0).seen_from(instance.frame().grown(overhang)));
+
+    let (scored, size) = (bounded.region(instance.delta(), 0), job.hint().lns);
+    let Some((row, column)) = bounded.wrong_cells(&start)?.live_cells().choose(random) else {
+        job.offer(instance.trimmed(start));
+        job.give_up();
+        return Ok(());
+    };
+    let window = Window {
+        centre: (scored.top + row as isize, scored.left + column as isize),
+        reach: size.reach as u32,
+    };
+    let stop = job.last_stop().clone().or_at(Some(Instant::now() + size.patience));
+    let repair = repair(&bounded, &start, window, |_, _| true, random.next_u64(), &stop);
+    job.hint().lns.adapt(&repair);
+    match repair {
+        Repair::Better(start) => job.offer(instance.trimmed(start)),
+        Repair::Impossible if size.reach >= WIDEST_REACH => job.give_up(),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The cells of the start within `reach` of a wrong cell of the target.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) centre: (isize, isize),
+    pub(super) reach: u32,
+}
+
+pub(super) enum Repair {
+    Better(Board),
+    Impossible,
+    Undecided,
+}
+
+/// Looks for cells in the window that put its centre right and no right cell wrong, and as many of the
+/// other wrong cells right as it easily can. The instance must not be unbounded.
+pub(super) fn repair(
+    instance: &Instance,
+    start: &Board,
+    window: Window,
+    may_live: impl Fn(isize, isize) -> bool,
+    seed: u64,
+    stop: &Stop,
+) -> Repair {
+    let (delta, first, last) =
+        (instance.delta(), instance.region(0, 0), instance.region(instance.delta(), 0));
+    let Ok(wrong) = instance.wrong_cells(start) else { return Repair::Impossible };
+    let part = |reach: u32, of: Region| Relaxation {
+        delta,
+        window: Some(around(instance, window.centre, reach, of)),
+    };
+    let (formula, free) =
+        (Formula::relaxed(instance, part(window.reach + delta, last)), part(window.reach, first));
+
+    let mut wishes: Vec<(isize, Lit)> = Vec::new();
+    let document = formula.encode_with(Style::SharedCounters, |cnf, (row, column), state| {
+        if (row, column) == window.centre || !wrong.at(row - last.top, column - last.left) {
+            return Lit::constant(state);
+        }
+        let cell = cnf.fresh();
+        let distance = (row - window.centre.0).abs().max((column - window.centre.1).abs());
+        wishes.extend(free.keeps(instance, row, column).then_some((distance, cell.is(state))));
+        cell
+    });
+    let (mut cnf, literals) = document.into_parts();
+    let cells = Vec::from_iter(formula.start_cells().zip(literals));
+    for &((row, column), literal) in &cells {
+        if !free.keeps(instance, row, column) || !may_live(row, column) {
+            cnf.add([literal.is(start.at(row - first.top, column - first.left))]);
+        }
+    }
+
+    wishes.sort_unstable();
+    let mut wishes = Vec::from_iter(wishes.into_iter().map(|(_, wish)| wish));
+    let mut solver = Cadical::new(seed, Tuning::Lattice);
+    loop {
+        match solver.solve_assuming(&cnf, &wishes, stop) {
+            Verdict::Stopped => return Repair::Undecided,
+            Verdict::Unsatisfiable => match wishes.iter().rposition(|&wish| solver.relied_on(wish))
+            {
+                Some(furthest) => drop(wishes.remove(furthest)),
+                None => return Repair::Impossible,
+            },
+            Verdict::Satisfiable(model) => {
+                let mut better = start.clone();
+                for ((row, column), literal) in cells {
+                    let (row, column) =
+                        ((row - first.top) as usize, (column - first.left) as usize);
+                    better.set_bits(row, column, 1, model.holds(literal).into());
+                }
+                return Repair::Better(better);
+            }
+        }
+    }
+}
+
+/// The square around a cell, as a window of a relaxation.
+fn around(instance: &Instance, (top, left): (isize, isize), reach: u32, board: Region) -> Region {
+    let square = Region { top, left, height: 1, width: 1 }.grown(reach);
+    if instance.boundary() != Boundary::Torus {
+        return square.within(board);
+    }
+    let (top, left) =
+        (square.top.rem_euclid(board.bottom()), square.left.rem_euclid(board.right()));
+    Region {
+        top,
+        left,
+        height: square.height.min(board.height),
+        width: square.width.min(board.width),
+    }
+}

@@ -1,0 +1,77 @@
+//! How long a turn lasts, what it does, and which board gets each lane.
+//!
+//! A chain's errors fall about as the root of its sweeps, and a new chain owes nothing to the last.
+//! So a few short ones settle the easy boards and show how hard the rest are, and then each batch puts
+//! most of its fair time into one long one. What time is left goes to mending.
+
+use std::time::Duration;
+
+use fearless_simd::Level;
+
+use super::step::lanes_at;
+use super::tuning::*;
+use crate::life::Life;
+use crate::life::methods::canvas::Canvas;
+use crate::race::Job;
+
+/// What a board has had.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Effort {
+    /// That of its longest chain.
+    length: Duration,
+    /// The turns of mending since the last new chain.
+    mendings: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    /// Otherwise it grows new chains.
+    pub(super) mends: bool,
+    pub(super) length: Duration,
+}
+
+impl Effort {
+    pub(super) fn add(&mut self, plan: Plan) {
+        match plan.mends {
+            true => self.mendings += 1,
+            false => *self = Self { length: plan.length.max(self.length), mendings: 0 },
+        }
+    }
+}
+
+impl Plan {
+    /// A batch is treated as its middle board would be.
+    pub(super) fn new(jobs: &[Job<'_, Life>], can_mend: bool) -> Self {
+        let mut efforts = Vec::from_iter(jobs.iter().map(|job| job.hint().stepwise.effort));
+        efforts.sort_by_key(|effort| effort.length);
+        let Effort { length: last, mendings } = efforts[efforts.len() / 2];
+
+        let add = |sum: Duration, job: &Job<'_, Life>| sum.checked_add(job.fair_time()?);
+        let fair = jobs.iter().try_fold(Duration::ZERO, add).map(|fair| fair.mul_f32(OF_FAIR_TIME));
+        let left = jobs.iter().filter_map(|job| job.last_stop().time_left()).min();
+        let limits = fair.into_iter().chain(left.map(|left| left.mul_f32(OF_TIME_LEFT)));
+        let most = limits.fold(LONGEST_TURN, Duration::min);
+
+        let (cells, delta) =
+            (Canvas::extent(jobs[0].instance()).area(), jobs[0].instance().delta());
+        let next = (FIRST_LENGTH * cells as u32 * delta).max(last * GROWTH);
+        let is_spacious = cells >= SPACIOUS;
+        let length = if next * LAST_JUMP > most && !is_spacious { most } else { next.min(most) };
+        match can_mend && mendings < MENDINGS && (is_spacious || length <= 2 * last) {
+            true if is_spacious => Self { mends: true, length },
+            true => Self { mends: true, length: most.min(last.mul_f32(MENDING_SHARE)) },
+            false => Self { mends: false, length },
+        }
+    }
+}
+
+/// A board for each lane, in order: one lane for each that has a weight, and the rest by weight.
+pub(super) fn deal(weights: &[usize]) -> Vec<usize> {
+    let mut lanes = Vec::from_iter(weights.iter().map(|&weight| weight.min(1)));
+    for _ in lanes.iter().sum()..lanes_at(Level::new()) {
+        let need = |&board: &usize| 1000 * weights[board] / (lanes[board] + 1);
+        let neediest = (0..weights.len()).filter(|&board| weights[board] > 0).max_by_key(need);
+        neediest.into_iter().for_each(|board| lanes[board] += 1);
+    }
+    lanes.iter().enumerate().flat_map(|(board, &count)| std::iter::repeat_n(board, count)).collect()
+}

@@ -1,0 +1,179 @@
+//! `stepwise`: steps back one generation at a time, keeping each parent natural.
+//!
+//! Most parents have no parent themselves, and those that look like real Life nearly always do. So
+//! each step anneals a parent under a prior that was learnt from soups. A board first gets new chains
+//! of such steps, each with more sweeps than the last, and then has its best chain mended. The annealer
+//! polishes every chain within the turn, so this method is credited with what that gains.
+
+mod backtrack;
+mod beam;
+mod chain;
+mod effort;
+mod energy;
+mod finish;
+mod kernel;
+mod step;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod trained;
+mod tuning;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use fearless_simd::Level;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+pub use tables::{NEIGHBOURHOODS, Tables};
+pub use trained::TRAINED;
+
+use super::canvas::Canvas;
+use super::{anneal, ladder};
+use crate::life::{Instance, Life, Rule};
+use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
+use chain::{Chain, Ground};
+use effort::{Effort, Plan};
+use step::{Stepper, lanes_at};
+use tuning::{LONGEST_TURN, MENDING_SWEEPS, POLISH_SHARE, WORTH_A_SOLVER};
+
+/// Each cell takes seven vectors.
+const MOST_CELLS: usize = 300 * 300;
+
+/// Beyond this no parent stays natural.
+const MOST_STEPS: u32 = 32;
+
+/// Where the stepper stands on one board.
+#[derive(Debug, Default)]
+pub(crate) struct Progress {
+    chain: Option<Chain>,
+    effort: Effort,
+}
+
+pub(crate) struct Stepwise;
+
+impl Method<Life> for Stepwise {
+    fn profile(&self) -> Profile {
+        let pace = Pace::Batch(lanes_at(Level::new()));
+        Profile::incomplete("stepwise", pace).with_reserve(16.0).with_leeway(2 * LONGEST_TURN)
+    }
+
+    fn bid(&self, instance: &Instance) -> Result<Bid, String> {
+        let (canvas, delta) = (Canvas::extent(instance), instance.delta());
+        if canvas.area() > MOST_CELLS || canvas.height.min(canvas.width) < 3 || delta > MOST_STEPS {
+            return Err(format!(
+                "it takes boards from 3x3 to {MOST_CELLS} cells, and delta up to {MOST_STEPS}"
+            ));
+        }
+        // At delta 1, and on small boards, the SAT solvers are its match.
+        let lead = (canvas.area() as f64 / 400.0).powi(2).min(if delta == 1 { 0.25 } else { 1.0 });
+        Ok(Bid::new(lead * ladder::hope(instance).powi(2)).of_kind(Canvas::kind(instance)))
+    }
+
+    fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
+        let (jobs, began) = (turn.jobs(), Instant::now());
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed());
+        let grounds = Vec::from_iter(jobs.iter().map(|job| Ground::new(job.instance())));
+        let held: Option<Vec<Chain>> =
+            jobs.iter().map(|job| job.hint().stepwise.chain.clone()).collect();
+        let plan = Plan::new(jobs, held.is_some());
+        let stepper = |sweeps: usize| Stepper {
+            longest: (plan.length / jobs[0].instance().delta()).max(Duration::from_micros(1)),
+            stops: jobs.iter().map(|job| job.last_stop().clone()).collect(),
+            ..Stepper::new(jobs[0].instance().rule(), sweeps)
+        };
+
+        let chains = match held.filter(|_| plan.mends) {
+            Some(chains) => {
+                mend_until(began + plan.length, &stepper(MENDING_SWEEPS), &grounds, chains, random)
+            }
+            None => {
+                let stake =
+                    |job: &Job<'_, Life>| job.best().map_or(1, |best| best.cost().max(1) as usize);
+                let deal = effort::deal(&Vec::from_iter(jobs.iter().map(stake)));
+                beam::grow(&stepper(usize::MAX), &grounds, &deal, random)
+            }
+        };
+        jobs.iter().for_each(|job| job.hint().stepwise.effort.add(plan));
+        hand_over(jobs, &grounds, chains, began.elapsed(), random.next_u64());
+        Ok(())
+    }
+}
+
+/// Returns the chains that have changed, with their boards.
+fn mend_until(
+    end: Instant,
+    stepper: &Stepper,
+    grounds: &[Ground<'_>],
+    mut chains: Vec<Chain>,
+    random: &mut impl Rng,
+) -> Vec<(usize, Chain)> {
+    let mut changed = BTreeSet::new();
+    loop {
+        changed.extend(backtrack::mend(stepper, grounds, &mut chains, random));
+        if Instant::now() >= end
+            || stepper.is_cancelled()
+            || chains.iter().all(|c| c.breaks.is_empty())
+        {
+            return chains
+                .into_iter()
+                .enumerate()
+                .filter(|(board, _)| changed.contains(board))
+                .collect();
+        }
+    }
+}
+
+/// Keeps each chain that is its board's best, and offers its start, polished. `spent` is what the
+/// chains took.
+fn hand_over(
+    jobs: &[Job<'_, Life>],
+    grounds: &[Ground<'_>],
+    chains: Vec<(usize, Chain)>,
+    spent: Duration,
+    seed: u64,
+) {
+    let (mut rough, share) = (Vec::new(), spent / jobs.len() as u32);
+    for (board, mut chain) in chains {
+        let (job, ground) = (&jobs[board], &grounds[board]);
+        if share >= WORTH_A_SOLVER {
+            let stop = job
+                .last_stop()
+                .clone()
+                .or_at(Some(Instant::now() + share.min(50 * WORTH_A_SOLVER)));
+            chain = finish::finish(ground, &chain, seed, &stop).unwrap_or(chain);
+        }
+        let start = ground.canvas.answer(ground.instance, &chain.generations[0]);
+        job.offer(start.clone());
+        if chain.breaks.is_empty() {
+            job.give_up()
+        } else {
+            rough.push((job, start))
+        }
+        let held = &mut job.hint().stepwise.chain;
+        if held.as_ref().is_none_or(|held| chain.cost() <= held.cost()) {
+            *held = Some(chain);
+        }
+    }
+    anneal::polish(&rough, Instant::now() + spent.mul_f32(POLISH_SHARE), seed);
+}
+
+/// The mean cost of new chains for these boards, which have one size and delta. For the trainer.
+pub fn mean_cost(tables: &Tables, boards: &[Instance], sweeps: usize, seed: u64) -> f32 {
+    let stepper = Stepper { tables: tables.clone(), ..Stepper::new(Rule::CONWAY, sweeps) };
+    let (grounds, deal) =
+        (Vec::from_iter(boards.iter().map(Ground::new)), Vec::from_iter(0..boards.len()));
+    let chains =
+        beam::grow(&stepper, &grounds, &deal, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+    chains.iter().map(|(_, chain)| chain.cost()).sum::<f32>() / boards.len() as f32
+}
+
+/// Takes the board one step back in every lane, and returns the flips tried. For the benchmark.
+pub(crate) fn sweep(level: Level, board: &Instance, sweeps: usize) -> usize {
+    let task =
+        |_| step::Task { child: board.target().clone(), scored: None, parent: None, movable: None };
+    let tasks = Vec::from_iter((0..lanes_at(level)).map(task));
+    let parents = Stepper { level, ..Stepper::new(Rule::CONWAY, sweeps) }.step_back(&tasks, 2, 0);
+    parents.len() * board.target().area() * sweeps
+}
