@@ -22,7 +22,6 @@ use crate::race::{Flag, Options};
 const USUAL_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.required(true)))]
 pub(super) struct Flags {
     /// The folder for runs.jsonl, summary.csv and report.html. A bench that is there is resumed
     #[arg(short, long, value_name = "DIR")]
@@ -99,7 +98,7 @@ fn plan(flags: &Flags, messages: &Messages) -> Result<(Plan, Exit)> {
     lineup.methods.retain(|name| name != RACE);
     lineup.check()?;
     let mut plan = Plan { cases: Vec::new(), contenders: BTreeMap::new(), repeats: flags.repeat };
-    for group in Inputs::new(&flags.input, messages)?.groups() {
+    for group in Inputs::without_sample(&flags.input, messages)?.groups() {
         let family = group.family;
         if group.is_recognised() {
             lineup.check_suits(family)?;

@@ -16,7 +16,6 @@ use crate::proof::{ENCODING, formula};
 use crate::sat::Scope;
 
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.required(true)))]
 pub(super) struct Flags {
     /// The file to write, laid out by its extension, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
@@ -45,7 +44,7 @@ enum Language {
 }
 
 pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
-    let inputs = Inputs::new(&flags.input, messages)?;
+    let inputs = Inputs::without_sample(&flags.input, messages)?;
     refuse_to_replace(&flags.output, &inputs.sources)?;
     let mut out = Destination::create(&flags.output)?;
     let mut choice = Choice { id: flags.id.as_deref(), messages, chosen: None };

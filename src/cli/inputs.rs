@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use crossbeam::channel::bounded;
 
@@ -105,6 +105,16 @@ impl Inputs {
         let life = Settings { delta, boundary, margin, rule: flags.rule.clone(), dont_care };
         let overrides = Overrides { format: flags.input_format.clone(), life, boxes };
         Ok(Self { sources, named_family: flags.family()?, overrides, messages: messages.clone() })
+    }
+
+    /// For the commands that have no use for the built-in sample.
+    pub(super) fn without_sample(flags: &InputFlags, messages: &Messages) -> Result<Self> {
+        let mut inputs = Self::new(flags, messages)?;
+        if inputs.sources.is_empty() {
+            ensure!(stdin_is_redirected(), "there is no input: give a PATH, or a pipe");
+            inputs.sources.push(Source::new("-"));
+        }
+        Ok(inputs)
     }
 
     /// [`Inputs::groups`], or `None` if the stop came while a pipe was silent.

@@ -22,7 +22,6 @@ use crate::race::{Incident, Observer, Options, Outcome, Progress, Race, Status};
 use crate::sat::{Backend, proving_methods};
 
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.required(true)))]
 #[command(mut_arg("methods", |methods| methods.help("Only these methods, besides the cadical that writes the proofs")))]
 pub(super) struct Flags {
     /// The folder that gets a folder for each certificate
@@ -50,7 +49,7 @@ pub(super) struct Flags {
 pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<Exit> {
     let options = Options { improves_unsolvable: false, ..flags.limits.options() };
     flags.lineup.check()?;
-    let inputs = Inputs::new(&flags.input, messages)?;
+    let inputs = Inputs::without_sample(&flags.input, messages)?;
     let signal = signals::watch(options.interrupt.clone())?;
     let groups = inputs.groups_before(&whole_stop(&options, began)).unwrap_or_default();
 

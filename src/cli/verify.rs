@@ -19,7 +19,6 @@ use crate::race::Status;
 use crate::render::counted;
 
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.required(true)))]
 pub(super) struct Flags {
     /// Records, or any text layout that solve writes; - is standard input
     #[arg(long, value_name = "FILE", required_unless_present = "certificate")]
@@ -37,7 +36,7 @@ pub(super) struct Flags {
 }
 
 pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
-    let inputs = Inputs::new(&flags.input, messages)?;
+    let inputs = Inputs::without_sample(&flags.input, messages)?;
     let mut audit = Audit {
         flags,
         messages,

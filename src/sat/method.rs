@@ -60,7 +60,9 @@ impl<P: Encode> Method<P> for Sat<P> {
         if self.aim == Aim::Solutions && clauses > most {
             return Err(format!("it needs about {clauses} clauses, and the limit is {most}"));
         }
-        Ok(Bid::new(P::promise(instance, self.aim)))
+        // Whoever asks for a proof expects one, however the instance looks.
+        let least = if self.proofs.is_some() { 0.5 } else { 0.0 };
+        Ok(Bid::new(P::promise(instance, self.aim).max(least)))
     }
 
     fn turn(&self, turn: &mut Turn<'_, P>) -> Result<(), String> {

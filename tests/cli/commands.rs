@@ -120,6 +120,7 @@ fn bad_usage_exits_2_with_the_cause() {
         ("solve in.csv --problem life --input-format non", "non is not a format of life"),
         ("generate nonogram --count 2 -o two.non", "cannot hold these puzzles"),
         ("solve nowhere.csv", "nowhere.csv: No such file"),
+        ("prove -o out", "there is no input"),
         ("verify - --answers -", "cannot both"),
         ("generate life --size 2", "--size"),
     ] {

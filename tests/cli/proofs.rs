@@ -193,7 +193,7 @@ fn running_out_of_time_exits_3_and_leaves_nothing() {
         + &"2o2b2ob2o2bo2b2o3bo2b3o2bo$b2o3b2o2b2obo3b2ob2o3b2o$o2bo3bo4bo2b2o4bo2bo2bo$"
             .repeat(10)
         + "!";
-    let run = folder.pipe(board, "prove - --delta 8 --methods cadical --time-limit 0.01 -o out");
+    let run = folder.pipe(board, "prove --delta 8 --methods cadical --time-limit 0.01 -o out");
     assert!(!run.exits(3).stdout.contains("unsolvable"));
 }
 

@@ -49,10 +49,11 @@ pub(super) fn promise(instance: &Instance) -> f64 {
 
 /// What is left of an incomplete method's promise. It keeps some, to lower the errors.
 pub(super) fn hope(instance: &Instance) -> f64 {
-    1.0 - 0.8 * doubt(instance)
+    1.0 - 0.95 * doubt(instance)
 }
 
-fn doubt(instance: &Instance) -> f64 {
+/// From 0 to 1, by the density of the whole board.
+pub(super) fn doubt(instance: &Instance) -> f64 {
     let density = instance.target().population() as f64 / instance.target().area() as f64;
     (density / UNNATURAL_BOARD).powi(12).min(1.0)
 }

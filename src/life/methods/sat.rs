@@ -19,14 +19,15 @@ impl Encode for Life {
 
     const TUNING: Tuning = Tuning::Lattice;
 
-    /// Each further step, and each further live cell, makes the formula harder.
+    /// Each further step, and each further live cell, makes the formula harder, until the board is
+    /// so dense that a refutation is likely.
     fn promise(instance: &Instance, aim: Aim) -> f64 {
         if aim == Aim::Refutation {
             return ladder::promise(instance);
         }
         let further_steps = f64::from(instance.delta() - 1);
         let crowding = 4.0 + instance.target().population() as f64 / 3.0;
-        (1.0 + further_steps.powf(1.5) * crowding).recip()
+        (1.0 + further_steps.powf(1.5) * crowding).recip().max(ladder::doubt(instance).powi(2))
     }
 
     fn usual_scope(instance: &Instance) -> Scope<Relaxation> {
