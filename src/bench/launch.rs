@@ -67,8 +67,7 @@ pub(super) fn launch(
         Some(Ok(Reply { fault, finding })) => match check(case, &finding) {
             Err(objection) => (Ending::Lied, Finding::nothing(Some(objection))),
             Ok(()) => {
-                let is_settled = matches!(finding.status, Status::Solved | Status::Unsolvable);
-                let is_late = !is_settled && wall >= order.time_limit.mul_f64(NEARLY_ALL);
+                let is_late = !finding.is_settled() && wall >= order.time_limit.mul_f64(NEARLY_ALL);
                 (fault.unwrap_or(if is_late { Ending::Timeout } else { Ending::Finished }), finding)
             }
         },

@@ -68,6 +68,10 @@ pub(super) struct Finding {
 }
 
 impl Finding {
+    pub(super) fn is_settled(&self) -> bool {
+        matches!(self.status, Status::Solved | Status::Unsolvable)
+    }
+
     pub(super) fn nothing(message: Option<String>) -> Self {
         Self {
             status: Status::Unknown,
@@ -84,8 +88,7 @@ impl Finding {
 impl Run {
     /// Its wall time, if it found a solution or showed that there is none.
     pub(super) fn settled_in(&self) -> Option<f64> {
-        matches!(self.finding.status, Status::Solved | Status::Unsolvable)
-            .then_some(self.wall_seconds)
+        self.finding.is_settled().then_some(self.wall_seconds)
     }
 
     pub(super) fn is_faulty(&self) -> bool {

@@ -11,7 +11,7 @@ const GLYPHS: [u16; 11] = [
     0o71302,
 ];
 
-pub(crate) fn write_png(out: &mut impl Write, sheets: &[impl Sheet]) -> io::Result<()> {
+pub(super) fn write_png(out: &mut impl Write, sheets: &[impl Sheet]) -> io::Result<()> {
     let (rows, columns) = page_size(sheets);
     let pixels = |squares: usize| u32::try_from(squares * SIDE).map_err(io::Error::other);
     let mut encoder = png::Encoder::new(out, pixels(columns)?, pixels(rows)?);

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::sheet::{DARK_LINE, SIDE, THIN_LINE, dark_lines, page_size};
 use super::{Sheet, hex};
 
-pub(crate) fn write_svg(out: &mut impl Write, sheets: &[impl Sheet]) -> io::Result<()> {
+pub(super) fn write_svg(out: &mut impl Write, sheets: &[impl Sheet]) -> io::Result<()> {
     let (rows, columns) = page_size(sheets);
     let (height, width) = (rows * SIDE, columns * SIDE);
     writeln!(

@@ -15,7 +15,7 @@ use crate::life::{Board, Boundary, Instance, Life, Rule, verdict};
 use crate::output::{Destination, Format, csv_field, printable};
 use crate::race::{Cost, Outcome, Verified};
 use crate::record::Record;
-use crate::render::{counted, write_png, write_svg};
+use crate::render::{counted, write_pictures};
 
 pub(crate) struct AnswerWriter {
     format: Format,
@@ -32,10 +32,8 @@ impl Writer<Life> for AnswerWriter {
     }
 
     fn finish(self, out: &mut Destination) -> io::Result<bool> {
-        match self.format {
-            Format::Svg if self.is_started => write_svg(out, &self.pictures)?,
-            Format::Png if self.is_started => write_png(out, &self.pictures)?,
-            _ => {}
+        if self.is_started {
+            write_pictures(out, self.format, &self.pictures)?;
         }
         Ok(self.is_started)
     }

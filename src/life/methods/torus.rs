@@ -52,13 +52,16 @@ impl Window {
     }
 }
 
+/// A row or column, between the one before it and the one after.
+#[inline(always)]
+pub(super) fn around(at: usize, length: usize) -> [usize; 3] {
+    [at.checked_sub(1).unwrap_or(length - 1), at, if at + 1 < length { at + 1 } else { 0 }]
+}
+
 /// The cell itself, the four at its edges, and the four at its corners, numbered row by row.
 pub(super) fn neighbourhood((height, width): (usize, usize), cell: usize) -> [usize; 9] {
-    let beside = |at: usize, length: usize| {
-        [at.checked_sub(1).unwrap_or(length - 1), if at + 1 < length { at + 1 } else { 0 }]
-    };
     let (row, column) = (cell / width, cell % width);
-    let ([up, down], [left, right]) = (beside(row, height), beside(column, width));
+    let ([up, _, down], [left, _, right]) = (around(row, height), around(column, width));
     let places = [
         (row, column),
         (up, column),

@@ -16,7 +16,7 @@ use crate::nonogram::{Nonogram, Puzzle};
 use crate::output::{Destination, Format};
 use crate::race::{Outcome, Status};
 use crate::record::Record;
-use crate::render::{hex, write_png, write_svg};
+use crate::render::{hex, write_pictures};
 
 pub(crate) struct AnswerWriter {
     format: Format,
@@ -58,10 +58,8 @@ impl Writer<Nonogram> for AnswerWriter {
     }
 
     fn finish(self, out: &mut Destination) -> io::Result<bool> {
-        match self.format {
-            Format::Svg if self.is_started => write_svg(out, &self.pictures)?,
-            Format::Png if self.is_started => write_png(out, &self.pictures)?,
-            _ => {}
+        if self.is_started {
+            write_pictures(out, self.format, &self.pictures)?;
         }
         Ok(self.is_started)
     }

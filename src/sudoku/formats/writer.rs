@@ -11,7 +11,7 @@ use crate::family::{Counting, Writer};
 use crate::output::{Destination, Format, csv_field, printable};
 use crate::race::Outcome;
 use crate::record::Record;
-use crate::render::{write_png, write_svg};
+use crate::render::write_pictures;
 use crate::sudoku::picture::Picture;
 use crate::sudoku::{Puzzle, Sudoku};
 
@@ -65,10 +65,8 @@ impl Writer<Sudoku> for AnswerWriter {
     }
 
     fn finish(self, out: &mut Destination) -> io::Result<bool> {
-        match self.format {
-            Format::Svg if self.is_started => write_svg(out, &self.pictures)?,
-            Format::Png if self.is_started => write_png(out, &self.pictures)?,
-            _ => {}
+        if self.is_started {
+            write_pictures(out, self.format, &self.pictures)?;
         }
         Ok(self.is_started)
     }

@@ -9,7 +9,7 @@ use rand::{Rng, RngExt};
 use super::energy::{Bytes, Change, HIGHEST_SCORE, Long, STEPS, UNIT};
 use super::step::Task;
 use crate::life::Board;
-use crate::life::methods::torus::neighbourhood;
+use crate::life::methods::torus::{around, neighbourhood};
 
 const THRESHOLDS: usize = 1 << 13;
 
@@ -123,9 +123,6 @@ impl<S: Simd> Kernel<S> {
     #[inline(always)]
     pub(super) fn sweep(&mut self, changes: &[Change<S>; 3], random: &mut impl Rng) {
         let ((height, width), [rows, columns]) = (self.size, self.active.clone());
-        let around = |at: usize, length: usize| {
-            [at.checked_sub(1).unwrap_or(length - 1), at, if at + 1 < length { at + 1 } else { 0 }]
-        };
         for row in rows {
             let [up, _, down] = around(row, height);
             let cells = |row: usize| row * width..(row + 1) * width;
