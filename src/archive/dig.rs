@@ -12,7 +12,8 @@ use crate::input::Label;
 use crate::proof::Certificates;
 use crate::race::{Credit, Findings, Status, Verdict, Verified};
 use crate::store::{
-    Change, Database, Keeper, Key, PROGRAM, Row, StoreError, StoredAnswer, StoredVerdict, unpack,
+    Change, Database, Key, PROGRAM, Row, StoreError, StoreWriter, StoredAnswer, StoredVerdict,
+    unpack,
 };
 
 type Source<'a> = &'a Mutex<Tally>;
@@ -59,9 +60,9 @@ impl<'a, F: Family> Dig<'a, F> {
     }
 
     /// It must be the first source.
-    pub(super) fn own_store(&mut self, keeper: &Keeper, source: Source<'a>) {
-        if let Some(damaged) = self.stored(|key| keeper.load(key), source) {
-            keeper.push(Change::Discard { key: self.key(), damaged });
+    pub(super) fn own_store(&mut self, writer: &StoreWriter, source: Source<'a>) {
+        if let Some(damaged) = self.stored(|key| writer.load(key), source) {
+            writer.push(Change::Discard { key: self.key(), damaged });
         }
         self.outdated.clear();
         self.has_news = false;

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use crate::family::Family;
 use crate::race::{Credit, Findings, Journal, Verdict, Verified};
-use crate::store::{Change, Keeper, Key, PROGRAM, Row, StoredAnswer, StoredVerdict, pack};
+use crate::store::{Change, Key, PROGRAM, Row, StoreWriter, StoredAnswer, StoredVerdict, pack};
 
 pub(super) struct StoreJournal {
-    pub(super) keeper: Arc<Keeper>,
+    pub(super) writer: Arc<StoreWriter>,
     pub(super) key: Key,
 }
 
 impl StoreJournal {
     pub(super) fn save<F: Family>(&self, row: Row) {
-        self.keeper.push(Change::Save { key: self.key, problem: F::NAME, row });
+        self.writer.push(Change::Save { key: self.key, problem: F::NAME, row });
     }
 }
 

@@ -15,8 +15,8 @@ use crate::claim::Claims;
 use crate::family::Family;
 use crate::input::Label;
 use crate::proof::Certificates;
-use crate::race::History;
-use crate::store::{Database, Keeper};
+use crate::race::WarmStart;
+use crate::store::{Database, StoreWriter};
 use dig::Dig;
 use journal::StoreJournal;
 pub(crate) use tally::{Tally, contributions};
@@ -24,7 +24,7 @@ pub(crate) use tally::{Tally, contributions};
 /// One place that may hold answers.
 pub(crate) enum Holding {
     /// The store that the run also writes to.
-    Own(Arc<Keeper>),
+    Own(Arc<StoreWriter>),
     Store(Database),
     Claims(Claims),
 }
@@ -72,12 +72,12 @@ impl Archive {
         &mut self,
         label: &Label,
         instance: &F::Instance,
-    ) -> History<F> {
+    ) -> WarmStart<F> {
         let mut dig = Dig::<F>::new(label, instance, &mut *self.complain);
-        let mut keeper = None;
+        let mut writer = None;
         for (holding, tally) in &mut self.sources {
             match holding {
-                Holding::Own(own) => dig.own_store(keeper.insert(Arc::clone(own)), tally),
+                Holding::Own(own) => dig.own_store(writer.insert(Arc::clone(own)), tally),
                 Holding::Store(database) => dig.store(database, tally),
                 Holding::Claims(claims) => {
                     let mut own = claims.take_all(label, &self.inputs);
@@ -89,9 +89,9 @@ impl Archive {
             }
         }
         dig.settle_verdict(self.certificates.as_ref());
-        let journal = keeper.map(|keeper| StoreJournal { keeper, key: dig.key() });
+        let journal = writer.map(|writer| StoreJournal { writer, key: dig.key() });
         let findings = dig.finish(journal.as_ref());
         let journal = journal.filter(|_| self.searches);
-        History { findings, journal: journal.map(|journal| Box::new(journal) as _) }
+        WarmStart { findings, journal: journal.map(|journal| Box::new(journal) as _) }
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::run::{Ending, Finding};
+use super::run::{Finding, Termination};
 use crate::family::Family;
 use crate::race::{
     Incident, IncidentKind, Method, Observer, Options, Outcome, Progress, Race, Status,
@@ -31,7 +31,7 @@ pub(crate) struct Order {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Reply {
     /// Set where a method has gone wrong.
-    pub(super) fault: Option<Ending>,
+    pub(super) fault: Option<Termination>,
     pub(super) finding: Finding,
 }
 
@@ -98,9 +98,9 @@ impl<F: Family> Observer<F, ()> for Watch {
     fn incident(&mut self, incident: Incident) {
         let fault = match incident.kind {
             IncidentKind::Abstained => return,
-            IncidentKind::Rejected | IncidentKind::Contradicted => Some(Ending::Lied),
-            IncidentKind::Failed if incident.detail == FALSE_MODEL => Some(Ending::Lied),
-            IncidentKind::Failed | IncidentKind::Panicked => Some(Ending::Crashed),
+            IncidentKind::Rejected | IncidentKind::Contradicted => Some(Termination::Lied),
+            IncidentKind::Failed if incident.detail == FALSE_MODEL => Some(Termination::Lied),
+            IncidentKind::Failed | IncidentKind::Panicked => Some(Termination::Crashed),
             _ => None,
         };
         if self.reply.fault.is_none() {

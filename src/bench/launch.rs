@@ -9,7 +9,7 @@ use crossbeam::channel::bounded;
 use wait4::Wait4;
 
 use super::child::Reply;
-use super::run::{Ending, Finding, Key};
+use super::run::{Finding, Key, Termination};
 use super::tables::rounded;
 use super::{Case, Order, Run};
 use crate::race::{Flag, Status, Stop};
@@ -60,15 +60,25 @@ pub(super) fn launch(
 
     let wall = reply.as_ref().map_or_else(Instant::now, |(_, ended)| *ended) - began;
     let (ending, finding) = match reply.map(|(reply, _)| serde_json::from_slice::<Reply>(&reply)) {
-        None => (Ending::Timeout, Finding::nothing(Some("it did not stop, and was killed".into()))),
-        Some(Err(_)) => {
-            (Ending::Crashed, Finding::nothing(Some(format!("it ended with {}", usage.status))))
+        None => {
+            (Termination::Timeout, Finding::nothing(Some("it did not stop, and was killed".into())))
         }
+        Some(Err(_)) => (
+            Termination::Crashed,
+            Finding::nothing(Some(format!("it ended with {}", usage.status))),
+        ),
         Some(Ok(Reply { fault, finding })) => match check(case, &finding) {
-            Err(objection) => (Ending::Lied, Finding::nothing(Some(objection))),
+            Err(objection) => (Termination::Lied, Finding::nothing(Some(objection))),
             Ok(()) => {
                 let is_late = !finding.is_settled() && wall >= order.time_limit.mul_f64(NEARLY_ALL);
-                (fault.unwrap_or(if is_late { Ending::Timeout } else { Ending::Finished }), finding)
+                (
+                    fault.unwrap_or(if is_late {
+                        Termination::Timeout
+                    } else {
+                        Termination::Finished
+                    }),
+                    finding,
+                )
             }
         },
     };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::launch::check;
-use super::run::{Ending, Finding, Key};
+use super::run::{Finding, Key, Termination};
 use super::score::penalised;
 use super::{Case, Contender, Log, Plan, Run};
 use crate::race::Status;
@@ -96,7 +96,7 @@ impl<'a> Results<'a> {
 
 fn expose_lies(case: &Case, repeats: &mut [Vec<Run>]) {
     let expose = |run: &mut Run, objection: String| {
-        (run.ending, run.finding) = (Ending::Lied, Finding::nothing(Some(objection)));
+        (run.ending, run.finding) = (Termination::Lied, Finding::nothing(Some(objection)));
     };
     for run in repeats.iter_mut().flatten() {
         check(case, &run.finding).unwrap_or_else(|objection| expose(run, objection));

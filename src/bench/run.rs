@@ -8,7 +8,7 @@ use crate::race::{Cost, Status};
 /// How the process ended, as opposed to what it found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Ending {
+pub(super) enum Termination {
     /// It settled the instance, or gave up.
     Finished,
     /// It was still at work, or hung, when the time ran out.
@@ -39,7 +39,7 @@ pub(crate) struct Run {
     pub(super) key: Key,
     pub(super) seed: u64,
     pub(super) threads: usize,
-    pub(super) ending: Ending,
+    pub(super) ending: Termination,
     pub(super) wall_seconds: f64,
     pub(super) cpu_seconds: f64,
     pub(super) peak_bytes: u64,
@@ -92,19 +92,19 @@ impl Run {
     }
 
     pub(super) fn is_faulty(&self) -> bool {
-        matches!(self.ending, Ending::Crashed | Ending::Lied)
+        matches!(self.ending, Termination::Crashed | Termination::Lied)
     }
 
     /// A word or two for a table.
     pub(super) fn describe(&self) -> String {
         match (self.ending, self.finding.errors) {
-            (Ending::Crashed, _) => "crashed".into(),
-            (Ending::Lied, _) => "lied".into(),
+            (Termination::Crashed, _) => "crashed".into(),
+            (Termination::Lied, _) => "lied".into(),
             _ if self.settled_in().is_some() => super::tables::seconds(self.wall_seconds),
             _ if self.finding.claims_unsolvable => "claims unsolvable".into(),
             (_, Some(errors)) => format!("{errors} wrong"),
-            (Ending::Timeout, _) => "timeout".into(),
-            (Ending::Finished, _) => "gave up".into(),
+            (Termination::Timeout, _) => "timeout".into(),
+            (Termination::Finished, _) => "gave up".into(),
         }
     }
 }

@@ -14,7 +14,7 @@ use super::values::{self, BoundaryName};
 use crate::family::{Evidence, Family, Overrides};
 use crate::input::{Lines, Source, extension, stdin_is_redirected};
 use crate::life::Boundary;
-use crate::life::formats::{Settings, Terms};
+use crate::life::formats::{RuleString, Settings};
 use crate::output::printable;
 use crate::race::Stop;
 use crate::sudoku::{Shape, Sudoku};
@@ -46,7 +46,7 @@ pub(super) struct InputFlags {
 
     /// Life: the rule, such as B36/S23, in place of the file's
     #[arg(long, value_parser = values::rule)]
-    rule: Option<Terms>,
+    rule: Option<RuleString>,
 
     /// Life: in a multi-state pattern, state 0 is unspecified. The boundary defaults to free
     #[arg(long)]

@@ -15,8 +15,8 @@ use crate::family::Family;
 use crate::input::{Label, Source};
 use crate::output::printable;
 use crate::proof::Certificates;
-use crate::race::History;
-use crate::store::{Database, Keeper};
+use crate::race::WarmStart;
+use crate::store::{Database, StoreWriter};
 
 /// Beyond this many, what is passed over is only counted.
 const MOST_COMPLAINTS: usize = 20;
@@ -39,7 +39,7 @@ pub(super) struct PastFlags {
 #[derive(Clone)]
 pub(super) struct Past {
     archive: Arc<Mutex<Archive>>,
-    keeper: Option<Arc<Keeper>>,
+    keeper: Option<Arc<StoreWriter>>,
     tallies: Vec<Arc<Mutex<Tally>>>,
     /// The source that the output will replace.
     replaced: Option<(PathBuf, Arc<Mutex<Tally>>)>,
@@ -71,7 +71,7 @@ impl Past {
             let warn = move |error: &_| {
                 messages.warning(&format!("{error}; the run goes on, and will try again"))
             };
-            let started = keeper.insert(Keeper::start(Database::open(path)?, warn)?);
+            let started = keeper.insert(StoreWriter::start(Database::open(path)?, warn)?);
             own = Some((Source::new(path), Holding::Own(Arc::clone(started))));
         }
         let (mut tallies, mut replaced) = (Vec::new(), None);
@@ -90,7 +90,7 @@ impl Past {
         Ok(Some(Self { archive, keeper, tallies, replaced, has_unreadable_source }))
     }
 
-    pub(super) fn recall<F: Family>(&self, label: &Label, instance: &F::Instance) -> History<F> {
+    pub(super) fn recall<F: Family>(&self, label: &Label, instance: &F::Instance) -> WarmStart<F> {
         self.archive.lock().recall(label, instance)
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use crate::life::formats::Terms;
+use crate::life::formats::RuleString;
 use crate::life::{Board, Boundary, Instance};
 use crate::nonogram::LONGEST_SIDE;
 use crate::sudoku::Shape;
@@ -92,8 +92,8 @@ pub(super) fn margin(text: &str) -> Result<u32, String> {
         .map_err(|cause| cause.to_string())
 }
 
-pub(super) fn rule(text: &str) -> Result<Terms, String> {
-    let terms = Terms::read(text);
+pub(super) fn rule(text: &str) -> Result<RuleString, String> {
+    let terms = RuleString::read(text);
     terms.rule.clone().and(terms.boundary.clone()).map(|_| terms)
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::content::Content;
 use super::formats::{self, Contest, Layout, Tag};
-use super::methods::{Trivial, lineup, sat};
+use super::methods::{Trivial, methods_on, sat};
 use super::minimize::minimize;
 use super::picture::Picture;
 use super::score::ScoreByDelta;
@@ -45,7 +45,7 @@ impl Family for Life {
         open: impl FnOnce() -> Option<Arc<Gpu>>,
         gpu_alone: bool,
     ) -> Vec<Box<dyn Method<Self>>> {
-        lineup(splr, open().as_ref(), gpu_alone)
+        methods_on(splr, open().as_ref(), gpu_alone)
     }
 
     fn fallback() -> Option<Box<dyn Method<Self>>> {

@@ -18,7 +18,7 @@ use crate::simd::levels;
 use crate::sudoku::Puzzle;
 use crate::sudoku::extreme::neighbours::Move;
 use crate::sudoku::extreme::{Clues, solve_each};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 
 /// For each SIMD level that can run here and anneal these boards: its name, and a function that
 /// runs one round on them and returns the flips tried.
@@ -74,13 +74,9 @@ pub fn neighbours(
     minimal: bool,
     by_trial: bool,
 ) -> usize {
-    let (step, workshop) = (Move { remove, add, minimal }, &mut Workshop::new(Stop::default()));
-    let seeds = solve_each(workshop, &Vec::from_iter(seeds.iter().filter_map(Clues::of)));
+    let (step, solver) = (Move { remove, add, minimal }, &mut BatchSolver::new(Stop::default()));
+    let seeds = solve_each(solver, &Vec::from_iter(seeds.iter().filter_map(Clues::of)));
     let bases = Vec::from_iter(seeds.into_iter().flatten().flat_map(|seed| step.bases(seed)));
-    if by_trial {
-        step.complete_by_trial(workshop, &bases)
-    } else {
-        step.complete(workshop, &bases)
-    }
-    .len()
+    if by_trial { step.complete_by_trial(solver, &bases) } else { step.complete(solver, &bases) }
+        .len()
 }

@@ -8,13 +8,13 @@ use std::{io, vec};
 use crossbeam::channel::{Receiver, TryRecvError, bounded, unbounded};
 use crossbeam::sync::Parker;
 
+use super::checker::Competitor;
 use super::first_pass::{self, Place};
 use super::intake::{Chunk, End, Entry, Intake, entry_bytes};
 use super::limits::GRACE;
-use super::referee::Runner;
 use super::scheduler::Scheduler;
-use super::slot::Dossier;
-use super::{Cost, Flag, Incident, Options, Outcome, Problem, Stop, crew};
+use super::slot::InstanceState;
+use super::{Cost, Flag, Incident, Options, Outcome, Problem, Stop, workers};
 
 /// The longest that the driver sleeps, and that a part-filled chunk waits for more input.
 const TICK: Duration = Duration::from_millis(5);
@@ -77,13 +77,13 @@ pub(super) struct Driver<P: Problem, L> {
     entered: usize,
     last_take: Instant,
     /// Whether the last chunk was full, in which case more input is likely to be ready.
-    input_pours: bool,
+    input_is_ready: bool,
     end: Option<End>,
 }
 
 impl<P: Problem, L: Send + 'static> Driver<P, L> {
     pub(super) fn start(
-        runners: Vec<Runner<P>>,
+        competitors: Vec<Competitor<P>>,
         options: &Options,
         input: impl Iterator<Item = Entry<P, L>> + Send + 'static,
     ) -> io::Result<Self> {
@@ -93,7 +93,7 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
             interrupt: options.interrupt.clone(),
             pool: pool.panic_handler(drop).build().map_err(io::Error::other)?,
             scheduler: Arc::new(Scheduler::new(
-                runners,
+                competitors,
                 options,
                 report,
                 parker.unparker().clone(),
@@ -106,10 +106,10 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
             bytes: 0,
             entered: 0,
             last_take: Instant::now(),
-            input_pours: false,
+            input_is_ready: false,
             end: None,
         };
-        crew::start(Arc::clone(&driver.scheduler), driver.stop())?;
+        workers::start(Arc::clone(&driver.scheduler), driver.stop())?;
         Ok(driver)
     }
 
@@ -122,7 +122,7 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
             observer.progress(Progress {
                 entered: self.entered,
                 open: totals.open(),
-                cost: totals.stake(),
+                cost: totals.remaining_cost(),
             });
             if self.end.is_some() && self.passing.is_empty() && self.line.is_empty() {
                 break;
@@ -146,13 +146,13 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
 
     fn admit(&mut self) {
         let has_room = self.end.is_none() && self.bytes < P::WINDOW_BYTES;
-        let is_due = self.intake.is_ripe() || self.last_take.elapsed() >= TICK;
+        let is_due = self.intake.has_chunk() || self.last_take.elapsed() >= TICK;
         // Spare chunks keep the pool busy while results go out. A single thread does one or the other.
         let most_passing = 2 * self.scheduler.threads - 1;
         if has_room && is_due && self.passing.len() < most_passing {
             self.pass(self.intake.take(false));
         }
-        self.scheduler.hold_turns(!self.passing.is_empty() || (has_room && self.input_pours));
+        self.scheduler.hold_turns(!self.passing.is_empty() || (has_room && self.input_is_ready));
         if self.end.is_some() && self.passing.is_empty() {
             self.scheduler.end_admissions();
         }
@@ -160,10 +160,10 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
 
     fn pass(&mut self, chunk: Chunk<P, L>) {
         self.last_take = Instant::now();
-        self.input_pours = chunk.is_full();
+        self.input_is_ready = chunk.is_full();
         self.end = self.end.or(chunk.end);
         self.bytes += chunk.bytes;
-        let Chunk { labels, mut instances, histories, .. } = chunk;
+        let Chunk { labels, mut instances, warm_starts, .. } = chunk;
         if labels.is_empty() {
             return;
         }
@@ -171,7 +171,7 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
         self.passing.push_back((labels, receiver));
         self.pool.spawn_fifo(move || {
             let places =
-                scheduler.with_permit(|| first_pass::run(&scheduler, &mut instances, histories));
+                scheduler.with_permit(|| first_pass::run(&scheduler, &mut instances, warm_starts));
             // The driver is gone only if the observer has panicked.
             let _ = sender.send((instances, places));
             scheduler.totals.driver.unpark();
@@ -214,8 +214,8 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
                 };
                 match (place, &entry) {
                     (Place::Racing(slot), _) => finish(Some(&slot.instance), slot.outcome()),
-                    (Place::Passed(Dossier { ledger, spent, .. }), Ok(instance)) => {
-                        finish(Some(instance), ledger.into_outcome(spent));
+                    (Place::Passed(InstanceState { incumbent, spent, .. }), Ok(instance)) => {
+                        finish(Some(instance), incumbent.into_outcome(spent));
                     }
                     (Place::Flawed(flaw), Ok(instance)) => {
                         finish(Some(instance), Outcome::flawed(flaw))

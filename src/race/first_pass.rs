@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::ledger::{Claim, Ledger, Standing};
-use super::referee::Referee;
+use super::checker::ResultChecker;
+use super::incumbent::{Incumbent, Stage, Submission};
 use super::scheduler::Scheduler;
-use super::slot::{Dossier, Slot};
-use super::{Flag, History, Problem};
+use super::slot::{InstanceState, Slot};
+use super::{Flag, Problem, WarmStart};
 
 /// A method's view of a chunk.
 pub struct FirstPass<'a, P: Problem> {
     instances: &'a [Result<P::Instance, String>],
     places: &'a mut [Place<P>],
-    referee: &'a Referee<'a, P>,
+    checker: &'a ResultChecker<'a, P>,
     halted: &'a Flag,
 }
 
@@ -24,7 +24,7 @@ impl<P: Problem> FirstPass<'_, P> {
             let began = Instant::now();
             entrant.began = Some(began);
             attempt(&mut entrant);
-            entrant.dossier.spent += began.elapsed();
+            entrant.state.spent += began.elapsed();
         }
     }
 
@@ -34,7 +34,7 @@ impl<P: Problem> FirstPass<'_, P> {
         suits: impl Fn(&P::Instance) -> bool,
         attempt: impl FnOnce(&mut [Entrant<'_, P>]),
     ) {
-        let (name, began) = (self.referee.runner.profile.name, Instant::now());
+        let (name, began) = (self.checker.competitor.profile.name, Instant::now());
         let mut entrants = Vec::with_capacity(self.places.len());
         entrants.extend(self.entrants().filter(|entrant| suits(entrant.instance)));
         if entrants.is_empty() {
@@ -42,24 +42,17 @@ impl<P: Problem> FirstPass<'_, P> {
         }
         attempt(&mut entrants);
         let share = began.elapsed().div_f64(entrants.len() as f64);
-        for Entrant { dossier, .. } in entrants {
-            dossier.ledger.charge(name, share);
-            dossier.spent += share;
+        for Entrant { state, .. } in entrants {
+            state.incumbent.charge(name, share);
+            state.spent += share;
         }
     }
 
     fn entrants(&mut self) -> impl Iterator<Item = Entrant<'_, P>> {
-        let (referee, halted) = (self.referee, self.halted);
+        let (checker, halted) = (self.checker, self.halted);
         self.instances.iter().zip(&mut *self.places).filter_map(move |entry| match entry {
-            (Ok(instance), Place::Passed(dossier)) if is_wanted(dossier, referee) => {
-                Some(Entrant {
-                    instance,
-                    dossier,
-                    halted,
-                    referee,
-                    began: None,
-                    discredited: false,
-                })
+            (Ok(instance), Place::Passed(state)) if is_wanted(state, checker) => {
+                Some(Entrant { instance, state, halted, checker, began: None, discredited: false })
             }
             _ => None,
         })
@@ -67,21 +60,21 @@ impl<P: Problem> FirstPass<'_, P> {
 }
 
 /// An earlier race's answer needs no fallback, and its verdict may have come without an answer.
-fn is_wanted<P: Problem>(dossier: &Dossier<P>, referee: &Referee<'_, P>) -> bool {
-    let is_open = dossier.ledger.standing(referee.goal) == Standing::Open;
-    match (dossier.is_resumed, dossier.ledger.best()) {
+fn is_wanted<P: Problem>(state: &InstanceState<P>, checker: &ResultChecker<'_, P>) -> bool {
+    let is_open = state.incumbent.stage(checker.goal) == Stage::Open;
+    match (state.is_resumed, state.incumbent.best()) {
         (false, _) => is_open,
-        (true, Some(_)) => is_open && !referee.runner.is_fallback,
-        (true, None) => is_open || !referee.runner.profile.complete,
+        (true, Some(_)) => is_open && !checker.competitor.is_fallback,
+        (true, None) => is_open || !checker.competitor.profile.complete,
     }
 }
 
 /// One instance in the first pass.
 pub struct Entrant<'a, P: Problem> {
     instance: &'a P::Instance,
-    dossier: &'a mut Dossier<P>,
+    state: &'a mut InstanceState<P>,
     halted: &'a Flag,
-    referee: &'a Referee<'a, P>,
+    checker: &'a ResultChecker<'a, P>,
     /// `None` where the time is charged afterwards.
     began: Option<Instant>,
     discredited: bool,
@@ -95,12 +88,12 @@ impl<'a, P: Problem> Entrant<'a, P> {
 
     /// The light state that the instance takes into the race.
     pub fn hint(&mut self) -> &mut P::Hint {
-        &mut self.dossier.hint
+        &mut self.state.hint
     }
 
     /// How many different solutions settle the instance.
     pub fn solutions_wanted(&self) -> u64 {
-        self.referee.goal.solutions
+        self.checker.goal.solutions
     }
 
     /// Whether the race is over. Work that takes more than microseconds should then be skipped.
@@ -110,27 +103,27 @@ impl<'a, P: Problem> Entrant<'a, P> {
 
     /// As [`Job::offer`](super::Job::offer).
     pub fn offer(&mut self, answer: P::Answer) {
-        self.submit(self.referee.check_answer(self.instance(), answer));
+        self.submit(self.checker.check_answer(self.instance(), answer));
     }
 
     /// As [`Job::offer_numbered`](super::Job::offer_numbered).
     pub fn offer_numbered(&mut self, solution: P::Answer, number: u64) {
         if !self.discredited {
-            self.submit(self.referee.check_numbered(self.instance(), solution, number));
+            self.submit(self.checker.check_numbered(self.instance(), solution, number));
         }
     }
 
     /// As [`Job::conclude`](super::Job::conclude).
     pub fn conclude(&mut self, total: u64) {
         if !self.discredited {
-            self.submit(self.referee.check_verdict(Claim::Total(total)));
+            self.submit(self.checker.check_verdict(Submission::Total(total)));
         }
     }
 
-    fn submit(&mut self, claim: Option<Claim<P::Answer>>) {
-        let time = self.dossier.spent + self.began.map_or(Duration::ZERO, |began| began.elapsed());
+    fn submit(&mut self, claim: Option<Submission<P::Answer>>) {
+        let time = self.state.spent + self.began.map_or(Duration::ZERO, |began| began.elapsed());
         match claim {
-            Some(claim) => self.referee.record(&mut self.dossier.ledger, claim, time),
+            Some(claim) => self.checker.record(&mut self.state.incumbent, claim, time),
             None => self.discredited = true,
         }
     }
@@ -141,59 +134,59 @@ pub(super) enum Place<P: Problem> {
     Invalid,
     Flawed(String),
     /// No method wants more of it.
-    Passed(Dossier<P>),
+    Passed(InstanceState<P>),
     /// The slot has taken its instance.
     Racing(Arc<Slot<P>>),
 }
 
 /// Runs every method's first pass, and enters what is left in the race. Everything else stays
-/// where it is: moving a sudoku a few times costs as much as solving it. `histories` come with
+/// where it is: moving a sudoku a few times costs as much as solving it. `warm_starts` come with
 /// their instances' places in the chunk.
 pub(super) fn run<P: Problem>(
     scheduler: &Scheduler<P>,
     instances: &mut [Result<P::Instance, String>],
-    histories: Vec<(usize, History<P>)>,
+    warm_starts: Vec<(usize, WarmStart<P>)>,
 ) -> Vec<Place<P>> {
     let fresh = |instance: &Result<P::Instance, String>| match instance.as_ref().map(P::flaw) {
         Err(_) => Place::Invalid,
         Ok(Some(flaw)) => Place::Flawed(flaw),
-        Ok(None) => Place::Passed(Dossier {
+        Ok(None) => Place::Passed(InstanceState {
             hint: P::Hint::default(),
-            ledger: Ledger::new(),
+            incumbent: Incumbent::new(),
             spent: Duration::ZERO,
             is_resumed: false,
         }),
     };
     let mut places: Vec<Place<P>> = instances.iter().map(fresh).collect();
     let mut journals = Vec::new();
-    for (index, History { findings, journal }) in histories {
-        if let Place::Passed(dossier) = &mut places[index] {
-            dossier.is_resumed = findings.best.is_some() || findings.verdict.is_some();
-            dossier.ledger = Ledger::resumed(findings, scheduler.goal);
-            journals.extend(journal.map(|journal| (index, journal, dossier.ledger.edition())));
+    for (index, WarmStart { findings, journal }) in warm_starts {
+        if let Place::Passed(state) = &mut places[index] {
+            state.is_resumed = findings.best.is_some() || findings.verdict.is_some();
+            state.incumbent = Incumbent::resumed(findings, scheduler.goal);
+            journals.extend(journal.map(|journal| (index, journal, state.incumbent.revision())));
         }
     }
-    for referee in scheduler.referees().filter(|referee| !referee.runner.is_dropped()) {
-        let (referee, halted) = (&referee, &scheduler.halted);
-        let mut chunk = FirstPass { instances, places: &mut places, referee, halted };
-        referee.guard(|method| method.first_pass(&mut chunk));
+    for checker in scheduler.checkers().filter(|checker| !checker.competitor.is_dropped()) {
+        let (checker, halted) = (&checker, &scheduler.halted);
+        let mut chunk = FirstPass { instances, places: &mut places, checker, halted };
+        checker.guard(|method| method.first_pass(&mut chunk));
     }
     let mut journals = journals.into_iter().peekable();
     for (index, (entry, place)) in instances.iter_mut().zip(&mut places).enumerate() {
-        let (Ok(instance), Place::Passed(dossier)) = (&*entry, &*place) else { continue };
-        let bids = scheduler.bids(instance, dossier);
-        let journal = journals.next_if(|(own, ..)| *own == index).map(|(_, journal, edition)| {
-            if dossier.ledger.edition() != edition {
-                let effort = if bids.is_empty() { dossier.spent } else { Duration::ZERO };
-                journal.note(instance, dossier.ledger.findings(), effort);
+        let (Ok(instance), Place::Passed(state)) = (&*entry, &*place) else { continue };
+        let bids = scheduler.bids(instance, state);
+        let journal = journals.next_if(|(own, ..)| *own == index).map(|(_, journal, revision)| {
+            if state.incumbent.revision() != revision {
+                let effort = if bids.is_empty() { state.spent } else { Duration::ZERO };
+                journal.note(instance, state.incumbent.findings(), effort);
             }
             journal
         });
         if !bids.is_empty()
             && let Ok(instance) = std::mem::replace(entry, Err(String::new()))
-            && let Place::Passed(dossier) = std::mem::replace(place, Place::Invalid)
+            && let Place::Passed(state) = std::mem::replace(place, Place::Invalid)
         {
-            *place = Place::Racing(scheduler.admit(instance, dossier, journal, &bids));
+            *place = Place::Racing(scheduler.admit(instance, state, journal, &bids));
         }
     }
     places

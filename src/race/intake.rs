@@ -6,11 +6,11 @@ use std::sync::Arc;
 use crossbeam::sync::Unparker;
 use parking_lot::{Condvar, Mutex};
 
-use super::{History, Problem};
+use super::{Problem, WarmStart};
 
-/// The caller's label, an instance or the reason that there is none, and its history.
+/// The caller's label, an instance or the reason that there is none, and its warm_start.
 pub(crate) type Entry<P, L> =
-    (L, Result<<P as Problem>::Instance, String>, Option<Box<History<P>>>);
+    (L, Result<<P as Problem>::Instance, String>, Option<Box<WarmStart<P>>>);
 
 pub(super) fn entry_bytes<P: Problem>(instance: Option<&P::Instance>) -> usize {
     const INVALID_ENTRY: usize = 256;
@@ -21,7 +21,7 @@ pub(super) struct Chunk<P: Problem, L> {
     pub(super) labels: Vec<L>,
     pub(super) instances: Vec<Result<P::Instance, String>>,
     /// With their instances' places.
-    pub(super) histories: Vec<(usize, History<P>)>,
+    pub(super) warm_starts: Vec<(usize, WarmStart<P>)>,
     pub(super) bytes: usize,
     /// Set on the last chunk.
     pub(super) end: Option<End>,
@@ -36,7 +36,7 @@ pub(super) enum End {
 impl<P: Problem, L> Chunk<P, L> {
     fn empty(capacity: usize, end: Option<End>) -> Self {
         let (labels, instances) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        Self { labels, instances, histories: Vec::new(), bytes: 0, end }
+        Self { labels, instances, warm_starts: Vec::new(), bytes: 0, end }
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -68,7 +68,7 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
     }
 
     fn fill(&self, input: impl Iterator<Item = Entry<P, L>>, driver: &Unparker) -> End {
-        for (label, instance, history) in input {
+        for (label, instance, warm_start) in input {
             let mut chunk = self.chunk.lock();
             while chunk.is_full() {
                 driver.unpark();
@@ -79,7 +79,7 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
             }
             chunk.bytes += entry_bytes::<P>(instance.as_ref().ok());
             let place = chunk.labels.len();
-            chunk.histories.extend(history.map(|history| (place, *history)));
+            chunk.warm_starts.extend(warm_start.map(|warm_start| (place, *warm_start)));
             chunk.labels.push(label);
             chunk.instances.push(instance);
         }
@@ -96,7 +96,7 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
     }
 
     /// Whether a full chunk, or the last one, is waiting.
-    pub(super) fn is_ripe(&self) -> bool {
+    pub(super) fn has_chunk(&self) -> bool {
         let chunk = self.chunk.lock();
         chunk.is_full() || chunk.end.is_some()
     }

@@ -3,21 +3,19 @@
 //! A [`Problem`] says what an answer is worth, a [`Method`] looks for answers, and a [`Race`]
 //! shares the threads between the methods.
 
+mod checker;
 mod clock;
-mod crew;
+mod dispatcher;
 mod driver;
 mod first_pass;
-mod history;
 mod incident;
+mod incumbent;
 mod intake;
-mod ledger;
 mod limits;
 mod method;
 mod outcome;
 mod problem;
 mod queue;
-mod referee;
-mod rota;
 mod scheduler;
 mod setup;
 mod shares;
@@ -25,10 +23,11 @@ mod slot;
 mod stop;
 mod turn;
 mod verified;
+mod warm_start;
+mod workers;
 
 pub use driver::{Ending, Observer, Progress};
 pub use first_pass::{Entrant, FirstPass};
-pub(crate) use history::{Credit, Findings, History, Journal, Verdict};
 pub use incident::{Incident, IncidentKind};
 pub(crate) use intake::Entry;
 pub use method::{Bid, Method, Pace, Profile};
@@ -38,3 +37,4 @@ pub use setup::{Options, Race};
 pub use stop::{Flag, Stop};
 pub use turn::{Job, Turn};
 pub use verified::Verified;
+pub(crate) use warm_start::{Credit, Findings, Journal, Verdict, WarmStart};

@@ -13,64 +13,64 @@ use super::{Bid, Problem, Profile};
 const FIRST_PLAN: f64 = 1.0 / 16.0;
 
 /// One method's right to work on one instance. Dropping it gives the instance up.
-pub(super) struct Ticket<P: Problem> {
+pub(super) struct QueueEntry<P: Problem> {
     pub(super) slot: Arc<Slot<P>>,
     pub(super) bid: Bid,
     /// This method's time on the instance.
     pub(super) spent: Duration,
-    /// The value of `spent` when the ticket last left the queue.
+    /// The value of `spent` when the entry last left the queue.
     pub(super) spent_before_stay: Duration,
     priority: f64,
 }
 
-impl<P: Problem> Ticket<P> {
+impl<P: Problem> QueueEntry<P> {
     pub(super) fn new(slot: Arc<Slot<P>>, bid: Bid) -> Self {
         Self { slot, bid, spent: Duration::ZERO, spent_before_stay: Duration::ZERO, priority: 0.0 }
     }
 
-    pub(super) fn is_void(&self, profile: &Profile) -> bool {
+    pub(super) fn is_obsolete(&self, profile: &Profile) -> bool {
         self.slot.closed_to(profile).is_raised()
     }
 
     /// The expected gain a second. A local search cuts cost by about the same fraction each time
     /// that its effort doubles; an exact one has about the same chance of finishing.
-    fn appraise(&self, profile: &Profile) -> f64 {
-        let stake = if profile.complete { 1.0 } else { self.slot.stake() as f64 };
+    fn expected_gain(&self, profile: &Profile) -> f64 {
+        let remaining_cost = if profile.complete { 1.0 } else { self.slot.remaining_cost() as f64 };
         let part = if profile.plans() { FIRST_PLAN } else { 1.0 };
         let first_attempt = part * profile.patience.as_secs_f64() / profile.batch_size() as f64;
-        self.bid.promise * stake / (self.spent.as_secs_f64() + first_attempt)
+        self.bid.promise * remaining_cost / (self.spent.as_secs_f64() + first_attempt)
     }
 }
 
-impl<P: Problem> Drop for Ticket<P> {
+impl<P: Problem> Drop for QueueEntry<P> {
     fn drop(&mut self) {
         self.slot.withdraw();
     }
 }
 
-impl<P: Problem> Ord for Ticket<P> {
+impl<P: Problem> Ord for QueueEntry<P> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.priority.total_cmp(&other.priority)
     }
 }
 
-impl<P: Problem> PartialOrd for Ticket<P> {
+impl<P: Problem> PartialOrd for QueueEntry<P> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<P: Problem> PartialEq for Ticket<P> {
+impl<P: Problem> PartialEq for QueueEntry<P> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl<P: Problem> Eq for Ticket<P> {}
+impl<P: Problem> Eq for QueueEntry<P> {}
 
 pub(super) struct Queue<P: Problem> {
     profile: Profile,
-    kinds: BTreeMap<u64, BinaryHeap<Ticket<P>>>,
+    kinds: BTreeMap<u64, BinaryHeap<QueueEntry<P>>>,
     pushes_until_sweep: usize,
 }
 
@@ -79,26 +79,26 @@ impl<P: Problem> Queue<P> {
         Self { profile, kinds: BTreeMap::new(), pushes_until_sweep: 0 }
     }
 
-    pub(super) fn push(&mut self, mut ticket: Ticket<P>) {
-        ticket.priority = ticket.appraise(&self.profile);
-        self.kinds.entry(ticket.bid.kind).or_default().push(ticket);
+    pub(super) fn push(&mut self, mut entry: QueueEntry<P>) {
+        entry.priority = entry.expected_gain(&self.profile);
+        self.kinds.entry(entry.bid.kind).or_default().push(entry);
         match self.pushes_until_sweep.checked_sub(1) {
             Some(pushes) => self.pushes_until_sweep = pushes,
             None => self.sweep(),
         }
     }
 
-    /// Void tickets deep in a heap would keep their instances in memory for ever.
+    /// Obsolete entries deep in a heap would keep their instances in memory for ever.
     fn sweep(&mut self) {
         for heap in self.kinds.values_mut() {
-            heap.retain(|ticket| !ticket.is_void(&self.profile));
+            heap.retain(|entry| !entry.is_obsolete(&self.profile));
         }
         self.pushes_until_sweep = self.kinds.values().map(BinaryHeap::len).sum::<usize>().max(64);
     }
 
-    pub(super) fn peek(&mut self) -> Option<&Ticket<P>> {
+    pub(super) fn peek(&mut self) -> Option<&QueueEntry<P>> {
         self.kinds.retain(|_, heap| {
-            while heap.peek().is_some_and(|ticket| ticket.is_void(&self.profile)) {
+            while heap.peek().is_some_and(|entry| entry.is_obsolete(&self.profile)) {
                 heap.pop();
             }
             !heap.is_empty()
@@ -106,23 +106,23 @@ impl<P: Problem> Queue<P> {
         self.kinds.values().filter_map(BinaryHeap::peek).max()
     }
 
-    /// Whether a waiting ticket should pay better than this one.
-    pub(super) fn outranks(&mut self, ticket: &Ticket<P>) -> bool {
-        let priority = ticket.appraise(&self.profile);
+    /// Whether a waiting entry should pay better than this one.
+    pub(super) fn outranks(&mut self, entry: &QueueEntry<P>) -> bool {
+        let priority = entry.expected_gain(&self.profile);
         self.peek().is_some_and(|first| first.priority > priority)
     }
 
-    /// The first ticket, and those next in line of the same kind.
-    pub(super) fn take(&mut self, count: usize) -> Vec<Ticket<P>> {
+    /// The first entry, and those next in line of the same kind.
+    pub(super) fn take(&mut self, count: usize) -> Vec<QueueEntry<P>> {
         let kind = self.peek().map(|first| first.bid.kind);
         let mut heap = kind.and_then(|kind| self.kinds.get_mut(&kind));
         let live = std::iter::from_fn(|| heap.as_mut()?.pop())
-            .filter(|ticket| !ticket.is_void(&self.profile));
-        let mut tickets: Vec<Ticket<P>> = live.take(count).collect();
-        for ticket in &mut tickets {
-            ticket.spent_before_stay = ticket.spent;
+            .filter(|entry| !entry.is_obsolete(&self.profile));
+        let mut entries: Vec<QueueEntry<P>> = live.take(count).collect();
+        for entry in &mut entries {
+            entry.spent_before_stay = entry.spent;
         }
-        tickets
+        entries
     }
 
     pub(super) fn clear(&mut self) {

@@ -8,12 +8,12 @@ use crossbeam::channel::Sender;
 use crossbeam::sync::Unparker;
 use parking_lot::{Condvar, Mutex};
 
-use super::ledger::{Goal, Standing};
+use super::checker::{Competitor, ResultChecker};
+use super::dispatcher::{Assignment, Dispatcher, TurnResult};
+use super::incumbent::{Goal, Stage};
 use super::limits::Limits;
-use super::queue::Ticket;
-use super::referee::{Referee, Runner};
-use super::rota::{Assignment, Rota, TurnResult};
-use super::slot::{Dossier, Slot, Totals};
+use super::queue::QueueEntry;
+use super::slot::{InstanceState, Slot, Totals};
 use super::{Bid, Flag, Incident, IncidentKind, Journal, Options, Pace, Problem};
 
 pub(super) struct Scheduler<P: Problem> {
@@ -22,7 +22,7 @@ pub(super) struct Scheduler<P: Problem> {
     /// Raised when the race is over, for whatever reason.
     pub(super) halted: Flag,
     pub(super) totals: Arc<Totals>,
-    runners: Vec<Runner<P>>,
+    competitors: Vec<Competitor<P>>,
     pub(super) goal: Goal,
     incidents: Sender<Incident>,
     refusals_reported: Mutex<HashSet<(&'static str, IncidentKind)>>,
@@ -31,7 +31,7 @@ pub(super) struct Scheduler<P: Problem> {
 }
 
 struct State<P: Problem> {
-    rota: Rota<P>,
+    dispatcher: Dispatcher<P>,
     /// A turn or a chunk of the first pass needs one of these.
     free_permits: usize,
     /// While input pours in, the first pass has the permits to itself.
@@ -40,62 +40,70 @@ struct State<P: Problem> {
 
 impl<P: Problem> Scheduler<P> {
     pub(super) fn new(
-        runners: Vec<Runner<P>>,
+        competitors: Vec<Competitor<P>>,
         options: &Options,
         incidents: Sender<Incident>,
         driver: Unparker,
     ) -> Self {
         let threads = options.threads.get();
         let totals = Arc::new(Totals::new(driver));
-        let profiles = runners.iter().map(|runner| runner.profile).collect();
-        let rota = Rota::new(profiles, threads, options.seed, Arc::clone(&totals));
+        let profiles = competitors.iter().map(|competitor| competitor.profile).collect();
+        let dispatcher = Dispatcher::new(profiles, threads, options.seed, Arc::clone(&totals));
         Self {
             threads,
             limits: Limits::new(options),
             halted: Flag::default(),
             totals,
-            runners,
+            competitors,
             goal: options.goal(),
             incidents,
             refusals_reported: Mutex::default(),
-            state: Mutex::new(State { rota, free_permits: threads, turns_held: true }),
+            state: Mutex::new(State { dispatcher, free_permits: threads, turns_held: true }),
             changed: Condvar::new(),
         }
     }
 
-    pub(super) fn referee(&self, method: usize) -> Referee<'_, P> {
-        Referee { runner: &self.runners[method], goal: self.goal, incidents: &self.incidents }
+    pub(super) fn checker(&self, method: usize) -> ResultChecker<'_, P> {
+        ResultChecker {
+            competitor: &self.competitors[method],
+            goal: self.goal,
+            incidents: &self.incidents,
+        }
     }
 
-    pub(super) fn referees(&self) -> impl Iterator<Item = Referee<'_, P>> {
-        (0..self.runners.len()).map(|method| self.referee(method))
+    pub(super) fn checkers(&self) -> impl Iterator<Item = ResultChecker<'_, P>> {
+        (0..self.competitors.len()).map(|method| self.checker(method))
     }
 
     /// The methods that want turns on an instance after its first pass.
-    pub(super) fn bids(&self, instance: &P::Instance, dossier: &Dossier<P>) -> Vec<(usize, Bid)> {
-        let standing = dossier.ledger.standing(self.goal);
-        if standing == Standing::Settled {
+    pub(super) fn bids(
+        &self,
+        instance: &P::Instance,
+        state: &InstanceState<P>,
+    ) -> Vec<(usize, Bid)> {
+        let stage = state.incumbent.stage(self.goal);
+        if stage == Stage::Settled {
             return Vec::new();
         }
         let (mut bids, mut refusals) = (Vec::new(), Vec::new());
-        for (method, referee) in self.referees().enumerate() {
-            let Runner { profile, is_fallback, .. } = referee.runner;
+        for (method, checker) in self.checkers().enumerate() {
+            let Competitor { profile, is_fallback, .. } = checker.competitor;
             let takes_turns = profile.pace != Pace::FirstPassOnly && !is_fallback;
-            let is_needed = standing == Standing::Open || !profile.complete;
-            if takes_turns && is_needed && !referee.runner.is_dropped() {
-                match referee.guard(|method| method.bid(instance)) {
+            let is_needed = stage == Stage::Open || !profile.complete;
+            if takes_turns && is_needed && !checker.competitor.is_dropped() {
+                match checker.guard(|method| method.bid(instance)) {
                     Some(Ok(bid)) => {
                         bids.extend((bid.promise != Bid::PASS.promise).then_some((method, bid)))
                     }
-                    Some(Err(reason)) => refusals.push((referee, reason)),
+                    Some(Err(reason)) => refusals.push((checker, reason)),
                     None => {}
                 }
             }
         }
         let kind = if bids.is_empty() { IncidentKind::Declined } else { IncidentKind::Abstained };
-        for (referee, reason) in refusals {
-            if self.refusals_reported.lock().insert((referee.runner.profile.name, kind)) {
-                referee.report(kind, reason);
+        for (checker, reason) in refusals {
+            if self.refusals_reported.lock().insert((checker.competitor.profile.name, kind)) {
+                checker.report(kind, reason);
             }
         }
         bids
@@ -104,15 +112,15 @@ impl<P: Problem> Scheduler<P> {
     pub(super) fn admit(
         &self,
         instance: P::Instance,
-        dossier: Dossier<P>,
+        state: InstanceState<P>,
         journal: Option<Box<dyn Journal<P>>>,
         bids: &[(usize, Bid)],
     ) -> Arc<Slot<P>> {
         let slot =
-            Arc::new(Slot::open(instance, dossier, journal, bids.len(), Arc::clone(&self.totals)));
+            Arc::new(Slot::open(instance, state, journal, bids.len(), Arc::clone(&self.totals)));
         let mut state = self.state.lock();
         for &(method, bid) in bids {
-            state.rota.enqueue(method, Ticket::new(Arc::clone(&slot), bid));
+            state.dispatcher.enqueue(method, QueueEntry::new(Arc::clone(&slot), bid));
         }
         slot
     }
@@ -138,7 +146,7 @@ impl<P: Problem> Scheduler<P> {
     }
 
     pub(super) fn end_admissions(&self) {
-        self.state.lock().rota.admissions_ended = true;
+        self.state.lock().dispatcher.admissions_ended = true;
     }
 
     pub(super) fn halt(&self) {
@@ -146,24 +154,25 @@ impl<P: Problem> Scheduler<P> {
     }
 
     pub(super) fn has_device(&self) -> bool {
-        self.runners.iter().any(|runner| runner.profile.is_on_device)
+        self.competitors.iter().any(|competitor| competitor.profile.is_on_device)
     }
 
-    pub(super) fn add_seat(&self, is_for_device: bool) -> usize {
-        self.state.lock().rota.add_seat(is_for_device)
+    pub(super) fn add_worker(&self, is_for_device: bool) -> usize {
+        self.state.lock().dispatcher.add_worker(is_for_device)
     }
 
-    /// Waits for this seat's next turn. `None` means that the race is over.
-    pub(super) fn next_turn(&self, seat: usize) -> Option<Assignment<P>> {
+    /// Waits for this worker's next turn. `None` means that the race is over.
+    pub(super) fn next_turn(&self, worker: usize) -> Option<Assignment<P>> {
         let mut state = self.state.lock();
         while !self.halted.is_raised() {
-            for method in (0..self.runners.len()).filter(|&m| self.runners[m].is_dropped()) {
-                state.rota.drop_method(method);
+            for method in (0..self.competitors.len()).filter(|&m| self.competitors[m].is_dropped())
+            {
+                state.dispatcher.drop_method(method);
             }
-            let permits = usize::from(!state.rota.is_for_device(seat));
+            let permits = usize::from(!state.dispatcher.is_for_device(worker));
             if state.free_permits >= permits
                 && !state.turns_held
-                && let Some(assignment) = state.rota.begin_turn(seat)
+                && let Some(assignment) = state.dispatcher.begin_turn(worker)
             {
                 state.free_permits -= permits;
                 // An idle thread may be able to join this turn.
@@ -175,13 +184,13 @@ impl<P: Problem> Scheduler<P> {
         None
     }
 
-    /// Returns false if the seat was written off in the meantime, and its thread should end.
-    pub(super) fn end_turn(&self, seat: usize, result: TurnResult<P>) -> bool {
+    /// Returns false if the worker was abandoned in the meantime, and its thread should end.
+    pub(super) fn end_turn(&self, worker: usize, result: TurnResult<P>) -> bool {
         let in_time = self.change(|state| {
-            let (method, is_for_device) = (result.method, state.rota.is_for_device(seat));
-            let in_time = state.rota.end_turn(seat, result);
+            let (method, is_for_device) = (result.method, state.dispatcher.is_for_device(worker));
+            let in_time = state.dispatcher.end_turn(worker, result);
             if is_for_device {
-                state.rota.set_profile(method, self.runners[method].method.profile());
+                state.dispatcher.set_profile(method, self.competitors[method].method.profile());
             }
             state.free_permits += usize::from(in_time && !is_for_device);
             in_time
@@ -191,19 +200,20 @@ impl<P: Problem> Scheduler<P> {
     }
 
     /// Looks for turns that have overstayed, `interval` after the last look. Returns how many
-    /// seats it wrote off. Their permits are free again.
-    pub(super) fn patrol(&self, interval: Duration) -> usize {
-        let overdue = self.state.lock().rota.patrol(Instant::now(), interval, self.limits.each);
+    /// workers it abandoned. Their permits are free again.
+    pub(super) fn watchdog(&self, interval: Duration) -> usize {
+        let overdue =
+            self.state.lock().dispatcher.watchdog(Instant::now(), interval, self.limits.each);
         for &method in &overdue {
             let detail = "the race goes on without that thread".to_owned();
-            self.referee(method).report(IncidentKind::Overdue, detail);
+            self.checker(method).report(IncidentKind::Overdue, detail);
             self.change(|state| state.free_permits += 1);
         }
         overdue.len()
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.state.lock().rota.is_idle()
+        self.state.lock().dispatcher.is_idle()
     }
 
     fn change<T>(&self, edit: impl FnOnce(&mut State<P>) -> T) -> T {

@@ -4,10 +4,10 @@ use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
+use super::checker::Competitor;
 use super::driver::Driver;
+use super::incumbent::Goal;
 use super::intake::Entry;
-use super::ledger::Goal;
-use super::referee::Runner;
 use super::{Ending, Flag, Method, Observer, Outcome, Problem};
 
 /// The settings of a race. Start from [`Options::default`] and assign to the fields.
@@ -64,7 +64,7 @@ impl Options {
 
 /// Methods and settings, ready to be run on instances.
 pub struct Race<P: Problem> {
-    runners: Vec<Runner<P>>,
+    competitors: Vec<Competitor<P>>,
     options: Options,
 }
 
@@ -72,14 +72,17 @@ impl<P: Problem> Race<P> {
     /// A race between those of the methods that are available.
     pub fn new(methods: impl IntoIterator<Item = Box<dyn Method<P>>>, options: Options) -> Self {
         let available = methods.into_iter().filter(|method| method.unavailable().is_none());
-        Self { runners: available.map(|method| Runner::new(method, false)).collect(), options }
+        Self {
+            competitors: available.map(|method| Competitor::new(method, false)).collect(),
+            options,
+        }
     }
 
     /// Adds a method that stays out of the race. The answers of its first pass are used only
     /// where the race ends without one as good.
     #[must_use]
     pub fn with_fallback(mut self, method: Box<dyn Method<P>>) -> Self {
-        self.runners.push(Runner::new(method, true));
+        self.competitors.push(Competitor::new(method, true));
         self
     }
 
@@ -98,13 +101,13 @@ impl<P: Problem> Race<P> {
         self.resume(input.map(|(label, instance)| (label, instance, None)), observer)
     }
 
-    /// [`Race::run`] for instances that may each come with a history.
+    /// [`Race::run`] for instances that may each come with a warm_start.
     pub(crate) fn resume<L: Send + 'static>(
         self,
         input: impl Iterator<Item = Entry<P, L>> + Send + 'static,
         observer: &mut impl Observer<P, L>,
     ) -> io::Result<Ending> {
-        Ok(Driver::start(self.runners, &self.options, input)?.run(observer))
+        Ok(Driver::start(self.competitors, &self.options, input)?.run(observer))
     }
 
     /// [`Race::run`] for instances in memory: their outcomes in order, less any at the end that a

@@ -59,11 +59,17 @@ impl Shares {
     }
 
     /// The method's claim on the threads, relative to the others'.
-    pub(super) fn share(&self, method: usize, reserve: f64, open: usize, stake: Cost) -> f64 {
+    pub(super) fn share(
+        &self,
+        method: usize,
+        reserve: f64,
+        open: usize,
+        remaining_cost: Cost,
+    ) -> f64 {
         let account = self.recent[method];
         let best_rate = self.recent.iter().map(Account::rate).fold(f64::MIN_POSITIVE, f64::max);
         // The fraction of what is left that it would gain if the race ran as long again.
-        let elasticity = (account.rate() * self.age / stake.max(1) as f64).min(1.0);
+        let elasticity = (account.rate() * self.age / remaining_cost.max(1) as f64).min(1.0);
         let most = 1.0 + EARNED_AN_INSTANCE * open as f64;
         let earned = (SHARE_OF_ELASTICITY * elasticity).min(most)
             * (account.rate() / best_rate).powi(RIVALRY);

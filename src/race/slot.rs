@@ -7,39 +7,39 @@ use std::time::{Duration, Instant};
 use crossbeam::sync::Unparker;
 use parking_lot::Mutex;
 
+use super::checker::ResultChecker;
 use super::clock::Clock;
-use super::ledger::{Claim, Ledger, Standing};
-use super::referee::Referee;
+use super::incumbent::{Incumbent, Stage, Submission};
 use super::{Cost, Flag, Journal, Outcome, Problem, Profile, Verified};
 
 /// Sums over the open slots.
 pub(super) struct Totals {
     open: AtomicUsize,
-    stake: AtomicU64,
+    remaining_cost: AtomicU64,
     /// Woken when a slot closes, since a result may then be ready to write.
     pub(super) driver: Unparker,
 }
 
 impl Totals {
     pub(super) fn new(driver: Unparker) -> Self {
-        Self { open: AtomicUsize::new(0), stake: AtomicU64::new(0), driver }
+        Self { open: AtomicUsize::new(0), remaining_cost: AtomicU64::new(0), driver }
     }
 
     pub(super) fn open(&self) -> usize {
         self.open.load(Ordering::Relaxed)
     }
 
-    pub(super) fn stake(&self) -> Cost {
-        self.stake.load(Ordering::Relaxed)
+    pub(super) fn remaining_cost(&self) -> Cost {
+        self.remaining_cost.load(Ordering::Relaxed)
     }
 }
 
 /// What is known of an instance, before it has any state in the race.
-pub(super) struct Dossier<P: Problem> {
+pub(super) struct InstanceState<P: Problem> {
     pub(super) hint: P::Hint,
-    pub(super) ledger: Ledger<P::Answer>,
+    pub(super) incumbent: Incumbent<P::Answer>,
     pub(super) spent: Duration,
-    /// The ledger began with an answer or a verdict of an earlier race.
+    /// The incumbent began with an answer or a verdict of an earlier race.
     pub(super) is_resumed: bool,
 }
 
@@ -47,10 +47,10 @@ pub(super) struct Slot<P: Problem> {
     pub(super) instance: P::Instance,
     pub(super) hint: Mutex<P::Hint>,
     pub(super) clock: Mutex<Clock>,
-    ledger: Mutex<Ledger<P::Answer>>,
+    incumbent: Mutex<Incumbent<P::Answer>>,
     journal: Option<Box<dyn Journal<P>>>,
-    /// Its part of [`Totals::stake`], which is 0 once it is closed. Written under `ledger`'s lock.
-    stake: AtomicU64,
+    /// Its part of [`Totals::remaining_cost`], which is 0 once it is closed. Written under `incumbent`'s lock.
+    remaining_cost: AtomicU64,
     /// How many methods still want turns on it.
     contenders: AtomicUsize,
     closed: Flag,
@@ -61,21 +61,21 @@ pub(super) struct Slot<P: Problem> {
 impl<P: Problem> Slot<P> {
     pub(super) fn open(
         instance: P::Instance,
-        dossier: Dossier<P>,
+        state: InstanceState<P>,
         journal: Option<Box<dyn Journal<P>>>,
         contenders: usize,
         totals: Arc<Totals>,
     ) -> Self {
-        let stake = dossier.ledger.stake();
+        let remaining_cost = state.incumbent.remaining_cost();
         totals.open.fetch_add(1, Ordering::Relaxed);
-        totals.stake.fetch_add(stake, Ordering::Relaxed);
+        totals.remaining_cost.fetch_add(remaining_cost, Ordering::Relaxed);
         Self {
             instance,
-            hint: Mutex::new(dossier.hint),
-            clock: Mutex::new(Clock::new(dossier.spent, Instant::now())),
-            ledger: Mutex::new(dossier.ledger),
+            hint: Mutex::new(state.hint),
+            clock: Mutex::new(Clock::new(state.spent, Instant::now())),
+            incumbent: Mutex::new(state.incumbent),
             journal,
-            stake: AtomicU64::new(stake),
+            remaining_cost: AtomicU64::new(remaining_cost),
             contenders: AtomicUsize::new(contenders),
             closed: Flag::default(),
             closed_to_complete_methods: Flag::default(),
@@ -84,19 +84,19 @@ impl<P: Problem> Slot<P> {
     }
 
     pub(super) fn best(&self) -> Option<Verified<P::Answer>> {
-        self.ledger.lock().best().cloned()
+        self.incumbent.lock().best().cloned()
     }
 
     pub(super) fn solutions(&self) -> u64 {
-        self.ledger.lock().solutions()
+        self.incumbent.lock().solutions()
     }
 
-    pub(super) fn stake(&self) -> Cost {
-        self.stake.load(Ordering::Relaxed)
+    pub(super) fn remaining_cost(&self) -> Cost {
+        self.remaining_cost.load(Ordering::Relaxed)
     }
 
-    pub(super) fn share_of_stakes(&self) -> f64 {
-        (self.stake() as f64 / self.totals.stake().max(1) as f64).min(1.0)
+    pub(super) fn share_of_remaining_cost(&self) -> f64 {
+        (self.remaining_cost() as f64 / self.totals.remaining_cost().max(1) as f64).min(1.0)
     }
 
     pub(super) fn spent(&self) -> Duration {
@@ -104,31 +104,38 @@ impl<P: Problem> Slot<P> {
     }
 
     /// Enters a checked claim, cancels the methods that it makes needless, and returns the gain.
-    pub(super) fn record(&self, referee: &Referee<'_, P>, claim: Claim<P::Answer>) -> Cost {
+    pub(super) fn record(
+        &self,
+        checker: &ResultChecker<'_, P>,
+        claim: Submission<P::Answer>,
+    ) -> Cost {
         let time = self.spent();
-        let mut ledger = self.ledger.lock();
-        let edition = ledger.edition();
-        referee.record(&mut ledger, claim, time);
-        if let Some(journal) = self.journal.as_ref().filter(|_| ledger.edition() != edition) {
-            journal.note(&self.instance, ledger.findings(), Duration::ZERO);
+        let mut incumbent = self.incumbent.lock();
+        let revision = incumbent.revision();
+        checker.record(&mut incumbent, claim, time);
+        if let Some(journal) = self.journal.as_ref().filter(|_| incumbent.revision() != revision) {
+            journal.note(&self.instance, incumbent.findings(), Duration::ZERO);
         }
-        match ledger.standing(referee.goal) {
-            Standing::Settled => return self.lower_stake(0),
-            Standing::Improving => self.closed_to_complete_methods.raise(),
-            Standing::Open => {}
+        match incumbent.stage(checker.goal) {
+            Stage::Settled => return self.lower_remaining_cost(0),
+            Stage::Improving => self.closed_to_complete_methods.raise(),
+            Stage::Open => {}
         }
-        self.lower_stake(ledger.stake())
+        self.lower_remaining_cost(incumbent.remaining_cost())
     }
 
     pub(super) fn close(&self) {
-        let _ledger = self.ledger.lock();
-        self.lower_stake(0);
+        let _incumbent = self.incumbent.lock();
+        self.lower_remaining_cost(0);
     }
 
-    fn lower_stake(&self, stake: Cost) -> Cost {
-        let gain = self.stake.fetch_min(stake, Ordering::Relaxed).saturating_sub(stake);
-        self.totals.stake.fetch_sub(gain, Ordering::Relaxed);
-        if stake == 0 && gain > 0 {
+    fn lower_remaining_cost(&self, remaining_cost: Cost) -> Cost {
+        let gain = self
+            .remaining_cost
+            .fetch_min(remaining_cost, Ordering::Relaxed)
+            .saturating_sub(remaining_cost);
+        self.totals.remaining_cost.fetch_sub(gain, Ordering::Relaxed);
+        if remaining_cost == 0 && gain > 0 {
             self.totals.open.fetch_sub(1, Ordering::Relaxed);
             self.closed_to_complete_methods.raise();
             self.closed.raise();
@@ -153,13 +160,13 @@ impl<P: Problem> Slot<P> {
         if profile.complete { &self.closed_to_complete_methods } else { &self.closed }
     }
 
-    /// The ledger stays behind, so that a straggler's contradiction is still noticed.
+    /// The incumbent stays behind, so that a straggler's contradiction is still noticed.
     pub(super) fn outcome(&self) -> Outcome<P::Answer> {
         let spent = self.spent();
-        let ledger = self.ledger.lock().clone();
+        let incumbent = self.incumbent.lock().clone();
         if let Some(journal) = self.journal.as_ref().filter(|_| !spent.is_zero()) {
-            journal.note(&self.instance, ledger.findings(), spent);
+            journal.note(&self.instance, incumbent.findings(), spent);
         }
-        ledger.into_outcome(spent)
+        incumbent.into_outcome(spent)
     }
 }

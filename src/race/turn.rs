@@ -5,9 +5,9 @@ use std::cell::Cell;
 use std::ops::DerefMut;
 use std::time::{Duration, Instant};
 
-use super::ledger::Claim;
+use super::checker::ResultChecker;
+use super::incumbent::Submission;
 use super::limits::Limits;
-use super::referee::Referee;
 use super::slot::Slot;
 use super::{Cost, IncidentKind, Problem, Stop, Verified};
 
@@ -32,7 +32,7 @@ impl<'a, P: Problem> Turn<'a, P> {
 
     /// Reports a failure that the method has got over, and so costs it no instance.
     pub(crate) fn report_failure(&self, detail: String) {
-        self.jobs.first().inspect(|job| job.referee.report(IncidentKind::Failed, detail));
+        self.jobs.first().inspect(|job| job.checker.report(IncidentKind::Failed, detail));
     }
 
     /// Keeps heavy state on this thread for the method's next turn on the same instance.
@@ -49,7 +49,7 @@ impl<'a, P: Problem> Turn<'a, P> {
 /// One instance in a turn.
 pub struct Job<'a, P: Problem> {
     slot: &'a Slot<P>,
-    referee: &'a Referee<'a, P>,
+    checker: &'a ResultChecker<'a, P>,
     limits: &'a Limits,
     stop: Stop,
     last_stop: Stop,
@@ -60,7 +60,7 @@ pub struct Job<'a, P: Problem> {
 impl<'a, P: Problem> Job<'a, P> {
     pub(super) fn new(
         slot: &'a Slot<P>,
-        referee: &'a Referee<'a, P>,
+        checker: &'a ResultChecker<'a, P>,
         limits: &'a Limits,
         last_stop: Stop,
         turn_ends: Option<Instant>,
@@ -68,7 +68,7 @@ impl<'a, P: Problem> Job<'a, P> {
         let stop = last_stop.clone().or_at(turn_ends);
         Self {
             slot,
-            referee,
+            checker,
             limits,
             stop,
             last_stop,
@@ -84,7 +84,7 @@ impl<'a, P: Problem> Job<'a, P> {
 
     /// How many different solutions settle the instance.
     pub fn solutions_wanted(&self) -> u64 {
-        self.referee.goal.solutions
+        self.checker.goal.solutions
     }
 
     /// How many different solutions all the methods have found.
@@ -104,33 +104,33 @@ impl<'a, P: Problem> Job<'a, P> {
 
     /// Puts an answer to the verifier. A complete method must offer solutions only.
     pub fn offer(&self, answer: P::Answer) {
-        self.submit(self.referee.check_answer(self.instance(), answer));
+        self.submit(self.checker.check_answer(self.instance(), answer));
     }
 
     /// [`Job::offer`] for a complete search that never repeats a solution, and numbers its own
     /// from 1. The race then counts them in constant memory.
     pub fn offer_numbered(&self, solution: P::Answer, number: u64) {
-        self.submit(self.referee.check_numbered(self.instance(), solution, number));
+        self.submit(self.checker.check_numbered(self.instance(), solution, number));
     }
 
     /// States that the instance has exactly `total` solutions, all of which this method has
     /// offered: 0 means unsolvable. Only a complete search of the whole instance may say so.
     pub fn conclude(&self, total: u64) {
-        self.submit(self.referee.check_verdict(Claim::Total(total)));
+        self.submit(self.checker.check_verdict(Submission::Total(total)));
         self.give_up();
     }
 
     /// States that the instance is unsolvable, and in plain words what was shown. A complete search
     /// of a relaxation, which keeps every solution of the instance, may say so too.
     pub fn refute(&self, reason: &str) {
-        self.submit(self.referee.check_verdict(Claim::Refutation(reason.into())));
+        self.submit(self.checker.check_verdict(Submission::Refutation(reason.into())));
         self.give_up();
     }
 
     /// Notes that a method which is not trusted calls the instance unsolvable. It sets no status,
     /// and stops no other method.
     pub fn allege_unsolvable(&self) {
-        self.submit(Some(Claim::Allegation));
+        self.submit(Some(Submission::UntrustedRefutation));
         self.give_up();
     }
 
@@ -158,7 +158,10 @@ impl<'a, P: Problem> Job<'a, P> {
     /// The instance's part of all the threads' time, over the whole of the time limit, if that were
     /// divided as the open instances' costs now are. `None` with no limit.
     pub fn fair_time(&self) -> Option<Duration> {
-        self.limits.fair_time(self.slot.share_of_stakes(), self.referee.runner.profile.is_on_device)
+        self.limits.fair_time(
+            self.slot.share_of_remaining_cost(),
+            self.checker.competitor.profile.is_on_device,
+        )
     }
 
     /// How much of the nearer time limit is used up, rising from 0 to 1, for a method that paces
@@ -167,12 +170,12 @@ impl<'a, P: Problem> Job<'a, P> {
         self.limits.lateness(|| self.slot.spent())
     }
 
-    fn submit(&self, claim: Option<Claim<P::Answer>>) {
+    fn submit(&self, claim: Option<Submission<P::Answer>>) {
         match claim {
             // A search that has been wrong once has no say in the verdict or the count.
-            Some(Claim::Total(_) | Claim::Refutation(_) | Claim::Numbered(..))
+            Some(Submission::Total(_) | Submission::Refutation(_) | Submission::Numbered(..))
                 if self.given_up.get() => {}
-            Some(claim) => self.gain.set(self.gain.get() + self.slot.record(self.referee, claim)),
+            Some(claim) => self.gain.set(self.gain.get() + self.slot.record(self.checker, claim)),
             None => self.give_up(),
         }
     }

@@ -2,13 +2,13 @@
 
 mod answers;
 mod database;
-mod keeper;
 mod packing;
+mod writer;
 
 pub(crate) use answers::{Key, Row, StoredAnswer, StoredVerdict};
 pub(crate) use database::{Database, StoreError};
-pub(crate) use keeper::{Change, Keeper};
 pub(crate) use packing::{pack, unpack};
+pub(crate) use writer::{Change, StoreWriter};
 
 /// The version that this program's verdicts carry.
 pub(crate) const PROGRAM: &str = env!("CARGO_PKG_VERSION");

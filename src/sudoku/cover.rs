@@ -15,8 +15,8 @@ use crate::Grid;
 const FIRST_RUN: f64 = 100.0;
 const RUN_GROWTH: f64 = 1.05;
 
-/// The part of each need's blame that outlasts a restart.
-const BLAME_KEPT: f32 = 0.9;
+/// The part of each need's weight that outlasts a restart.
+const WEIGHT_KEPT: f32 = 0.9;
 
 pub(super) enum Step {
     /// It has not come before.
@@ -47,7 +47,7 @@ pub(super) struct Search {
     /// For each need, `side` numbers of marks, and a bit for each that is left.
     members: Vec<u16>,
     left: Vec<u64>,
-    blame: Vec<f32>,
+    weight: Vec<f32>,
     /// The first `open` of these include every need that has two marks left.
     needs: Vec<u16>,
     open: usize,
@@ -80,7 +80,7 @@ impl Search {
             marks: Vec::new(),
             members: vec![0; count * side],
             left: vec![0; count],
-            blame: vec![1.0; count],
+            weight: vec![1.0; count],
             needs: (0..count as u16).collect(),
             open: count,
             struck: Vec::new(),
@@ -174,7 +174,7 @@ impl Search {
             *left ^= 1 << bit;
             if *left == 0 {
                 self.is_dead_end = true;
-                self.blame[usize::from(need)] += 1.0;
+                self.weight[usize::from(need)] += 1.0;
             } else if *left & (*left - 1) == 0 {
                 self.forced.push(need);
             }
@@ -196,13 +196,13 @@ impl Search {
             self.undo(first);
         }
         self.guesses.clear();
-        self.blame.iter_mut().for_each(|blame| *blame = 1.0 + (*blame - 1.0) * BLAME_KEPT);
+        self.weight.iter_mut().for_each(|weight| *weight = 1.0 + (*weight - 1.0) * WEIGHT_KEPT);
         self.run_length *= RUN_GROWTH;
         self.dead_ends_to_restart = self.run_length;
     }
 
     fn most_urgent(&mut self) -> Option<usize> {
-        let (mut best, mut best_blame, mut best_count, mut index) = (None, 0.0, 1.0, 0);
+        let (mut best, mut best_weight, mut best_count, mut index) = (None, 0.0, 1.0, 0);
         while index < self.open {
             let need = usize::from(self.needs[index]);
             let count = self.left[need].count_ones() as f32;
@@ -211,8 +211,8 @@ impl Search {
                 self.needs.swap(index, self.open);
                 continue;
             }
-            if self.blame[need] * best_count > best_blame * count {
-                (best, best_blame, best_count) = (Some(need), self.blame[need], count);
+            if self.weight[need] * best_count > best_weight * count {
+                (best, best_weight, best_count) = (Some(need), self.weight[need], count);
             }
             index += 1;
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::cover::{Search, Step};
 use super::extreme::{Clues, Thinning};
-use super::sliced::Workshop;
+use super::sliced::BatchSolver;
 use super::{Puzzle, Shape};
 use crate::Grid;
 use crate::race::Stop;
@@ -100,8 +100,8 @@ fn thin(shape: Shape, mut drafts: Vec<Draft>) -> Vec<Puzzle> {
     if shape == Shape::CLASSIC {
         let thinning =
             |draft: Draft| Some(Thinning::new(Clues(*draft.givens.as_array()?), draft.untried));
-        let errands = drafts.into_iter().filter_map(thinning);
-        return Workshop::new(Stop::default()).map(errands, |thinning| thinning.clues.puzzle());
+        let tasks = drafts.into_iter().filter_map(thinning);
+        return BatchSolver::new(Stop::default()).map(tasks, |thinning| thinning.clues.puzzle());
     }
     for draft in &mut drafts {
         while let (Some(&cell), Some(puzzle)) = (draft.untried.last(), draft.puzzle(shape)) {

@@ -110,7 +110,7 @@ pub(super) fn run(kit: &mut Kit<'_>, flags: &Flags) -> Result<()> {
     run.resume()?;
     if let Some(mut feed) = feed {
         while let Some(wave) = feed.wave(SEEDS_AT_ONCE) {
-            run.hunt.sow(&feed.proper(wave).1, &stop);
+            run.hunt.add_seeds(&feed.proper(wave).1, &stop);
             run.save();
         }
         run.exit.raise_to(feed.finish());

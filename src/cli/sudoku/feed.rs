@@ -11,7 +11,7 @@ use crate::input::Label;
 use crate::race::Stop;
 use crate::sudoku::Sudoku;
 use crate::sudoku::extreme::{Clues, Proper, solve_each};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 
 const READ_AHEAD: usize = 8192;
 /// A wave waits this long for a slow pipe to fill it.
@@ -115,11 +115,10 @@ pub(super) fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     size: usize,
     stop: &Stop,
-    work: impl Fn(&mut Workshop, &[T]) -> Vec<R> + Sync,
+    work: impl Fn(&mut BatchSolver, &[T]) -> Vec<R> + Sync,
 ) -> Vec<R> {
-    let each =
-        |workshop: &mut Workshop, part| Some(work(workshop, part)).filter(|_| !stop.is_due());
+    let each = |solver: &mut BatchSolver, part| Some(work(solver, part)).filter(|_| !stop.is_due());
     let parts =
-        items.par_chunks(size).with_max_len(1).map_init(|| Workshop::new(stop.clone()), each);
+        items.par_chunks(size).with_max_len(1).map_init(|| BatchSolver::new(stop.clone()), each);
     parts.collect::<Vec<_>>().into_iter().map_while(|results| results).flatten().collect()
 }

@@ -143,9 +143,9 @@ pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<
 
 fn print_canons(kit: &mut Kit<'_>, paths: &Paths) -> Result<()> {
     kit.each_wave(paths, 4096, |kit, feed, wave| {
-        let forms = in_parallel(&wave, 256, &kit.stop, |workshop, part| {
+        let forms = in_parallel(&wave, 256, &kit.stop, |solver, part| {
             part.iter()
-                .take_while(|_| !workshop.is_stopped())
+                .take_while(|_| !solver.is_stopped())
                 .map(|line| canon(&line.clues))
                 .collect()
         });
@@ -157,15 +157,15 @@ fn print_canons(kit: &mut Kit<'_>, paths: &Paths) -> Result<()> {
 fn minimize(kit: &mut Kit<'_>, paths: &Paths, only_checks: bool) -> Result<()> {
     kit.each_wave(paths, 4096, |kit, feed, wave| {
         let (wave, seeds) = feed.proper(wave);
-        let results = in_parallel(&seeds, 512, &kit.stop, |workshop, part| {
+        let results = in_parallel(&seeds, 512, &kit.stop, |solver, part| {
             let puzzles = part.iter().map(|seed| seed.clues);
             match only_checks {
-                true => are_minimal(workshop, puzzles.clone())
+                true => are_minimal(solver, puzzles.clone())
                     .into_iter()
                     .zip(puzzles)
                     .map(|(is, own)| is.then_some(own))
                     .collect(),
-                false => thinned(workshop, puzzles).into_iter().map(Some).collect(),
+                false => thinned(solver, puzzles).into_iter().map(Some).collect(),
             }
         });
         feed.note_done(&wave, results.len());

@@ -50,8 +50,8 @@ pub(super) fn run(kit: &mut Kit<'_>, flags: &Flags) -> Result<()> {
                 .try_for_each(|(_, clues)| kit.print(clues))
         };
         if flags.complement {
-            let found = in_parallel(&seeds, 16, &stop, |workshop, seeds| {
-                by_owner(complements(workshop, seeds, flags.minimal), seeds.iter())
+            let found = in_parallel(&seeds, 16, &stop, |solver, seeds| {
+                by_owner(complements(solver, seeds, flags.minimal), seeds.iter())
             });
             feed.note_done(&wave, found.len());
             return Ok(print(&found)?);
@@ -66,8 +66,8 @@ pub(super) fn run(kit: &mut Kit<'_>, flags: &Flags) -> Result<()> {
                 &bases,
                 part.min(bases.len().div_ceil(threads)),
                 &stop,
-                |workshop, bases| {
-                    by_owner(step.complete(workshop, bases), bases.iter().map(|base| &base.seed))
+                |solver, bases| {
+                    by_owner(step.complete(solver, bases), bases.iter().map(|base| &base.seed))
                 },
             );
             print(&found)?;

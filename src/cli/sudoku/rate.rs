@@ -10,7 +10,7 @@ use super::feed::in_parallel;
 use super::{Kit, Paths};
 use crate::sudoku::extreme::rating::{Rating, depth};
 use crate::sudoku::extreme::{Proper, are_minimal, weight};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -51,11 +51,9 @@ pub(super) fn run(kit: &mut Kit<'_>, flags: &Flags) -> Result<()> {
     writeln!(kit.out, "puzzle,{}", names.format(","))?;
     kit.each_wave(&flags.paths, 256, |kit, feed, wave| {
         let (wave, puzzles) = feed.proper(wave);
-        let rows = in_parallel(&puzzles, 2, &kit.stop, |workshop, part| {
+        let rows = in_parallel(&puzzles, 2, &kit.stop, |solver, part| {
             part.iter()
-                .map_while(|puzzle| {
-                    (!workshop.is_stopped()).then(|| row(workshop, puzzle, columns))
-                })
+                .map_while(|puzzle| (!solver.is_stopped()).then(|| row(solver, puzzle, columns)))
                 .collect()
         });
         feed.note_done(&wave, rows.len());
@@ -63,7 +61,7 @@ pub(super) fn run(kit: &mut Kit<'_>, flags: &Flags) -> Result<()> {
     })
 }
 
-fn row(workshop: &mut Workshop, puzzle: &Proper, columns: &[Column]) -> String {
+fn row(solver: &mut BatchSolver, puzzle: &Proper, columns: &[Column]) -> String {
     let mut rating = None;
     let mut rate = |filters: usize| {
         let rating = rating.get_or_insert_with(|| Rating::new(puzzle));
@@ -72,8 +70,8 @@ fn row(workshop: &mut Workshop, puzzle: &Proper, columns: &[Column]) -> String {
     };
     let field = |column: &Column| match column {
         Column::Clues => puzzle.clues.count().to_string(),
-        Column::Minimal => (are_minimal(workshop, [puzzle.clues]) == [true]).to_string(),
-        Column::Weight => format!("{:.2}", weight(workshop, puzzle)),
+        Column::Minimal => (are_minimal(solver, [puzzle.clues]) == [true]).to_string(),
+        Column::Weight => format!("{:.2}", weight(solver, puzzle)),
         Column::Score => rate(0).0.to_string(),
         Column::ResistsCells => rate(1).1.to_string(),
         Column::ResistsPairs => rate(2).1.to_string(),

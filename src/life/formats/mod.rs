@@ -10,7 +10,7 @@ mod writer;
 
 pub(crate) use answers::{holds_answers, read_answers, recognises_answers};
 pub(crate) use kaggle::{Contest, Layout};
-pub(crate) use pattern::Terms;
+pub(crate) use pattern::RuleString;
 pub(crate) use settings::Settings;
 pub(crate) use writer::{Details, write_answer, write_boards, write_core};
 

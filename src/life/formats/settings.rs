@@ -1,6 +1,6 @@
 //! What the command line says about Life boards, in place of their files.
 
-use super::Terms;
+use super::RuleString;
 use crate::life::{Board, Boundary, Instance, Rule};
 
 /// To verify one answer then takes a second or two, which no time limit can cut short.
@@ -11,7 +11,7 @@ pub(crate) struct Settings {
     pub(crate) delta: Option<u32>,
     pub(crate) boundary: Option<Boundary>,
     pub(crate) margin: Option<u32>,
-    pub(crate) rule: Option<Terms>,
+    pub(crate) rule: Option<RuleString>,
     /// In a pattern of many states, state 0 is unspecified.
     pub(crate) dont_care: bool,
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::pattern::{cells, rle};
-use super::{Layout, Tag, Terms};
+use super::{Layout, RuleString, Tag};
 use crate::claim::named_answers;
 use crate::life::minimize::Core;
 use crate::life::{Board, Boundary, Instance, Rule, verdict};
@@ -34,7 +34,7 @@ pub(crate) fn write_answer(
             layout.write_cells(out, best.answer())
         }
         (Format::Cells, _) => {
-            let (remark, grid) = (remark(instance, best, outcome), Terms::grid_of(instance));
+            let (remark, grid) = (remark(instance, best, outcome), RuleString::grid_of(instance));
             let remark = format!("{remark}\n!Rule: {}{grid}", instance.rule());
             answers.try_for_each(|(name, start)| cells::write(out, &name, &remark, start))
         }

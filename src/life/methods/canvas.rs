@@ -88,7 +88,7 @@ impl Canvas {
 
     /// Where two starts differ in clusters that lie far apart, each cluster is a puzzle of its own.
     /// Takes the better start in each.
-    pub(super) fn graft(&self, instance: &Instance, own: &Board, other: &Board) -> Board {
+    pub(super) fn recombine(&self, instance: &Instance, own: &Board, other: &Board) -> Board {
         let differences = own.clone().combined(other, BitXor::bitxor);
         let (clusters, count) = torus::clusters(&differences, instance.delta() as usize);
         let cluster = |row: usize, column: usize| clusters[row * own.width() + column];
@@ -132,7 +132,8 @@ mod tests {
             })
         };
         let instance = Instance::new(blocks(&[0, 10, 20]), 2, Boundary::Torus).unwrap();
-        let graft = Canvas::new(&instance).graft(&instance, &blocks(&[0, 20]), &blocks(&[10, 30]));
-        assert_eq!(&graft, instance.target());
+        let recombine =
+            Canvas::new(&instance).recombine(&instance, &blocks(&[0, 20]), &blocks(&[10, 30]));
+        assert_eq!(&recombine, instance.target());
     }
 }

@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::canvas::Canvas;
 use super::torus::Window;
-use super::{anneal, ladder};
+use super::{anneal, solvability};
 use crate::life::{Board, Instance, Life};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 
@@ -17,7 +17,7 @@ const MEMBERS: usize = 6;
 const MOST_GUESTS: usize = 2;
 
 /// A generation has about this many children, over all the boards of a turn.
-const LITTER: usize = 32;
+const CHILDREN: usize = 32;
 
 /// The annealer repairs them together, for this long and at this temperature.
 const REPAIR_TIME: Duration = Duration::from_millis(20);
@@ -63,50 +63,54 @@ pub(crate) struct Genetic;
 
 impl Method<Life> for Genetic {
     fn profile(&self) -> Profile {
-        Profile::incomplete("genetic", Pace::Batch(LITTER)).with_reserve(0.05)
+        Profile::incomplete("genetic", Pace::Batch(CHILDREN)).with_reserve(0.05)
     }
 
     /// It takes what the annealer, which repairs its children, takes.
     fn bid(&self, instance: &Instance) -> Result<Bid, String> {
         let kind = anneal::Anneal.bid(instance)?.kind;
-        Ok(Bid::new(ladder::hope(instance) / f64::from(instance.delta())).of_kind(kind))
+        Ok(Bid::new(solvability::solvable(instance) / f64::from(instance.delta())).of_kind(kind))
     }
 
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed());
-        let mut herds = Vec::from_iter(turn.jobs().iter().map(Herd::gather));
-        while !herds.is_empty() {
+        let mut breeders = Vec::from_iter(turn.jobs().iter().map(Breeder::gather));
+        while !breeders.is_empty() {
             let mut children = Vec::new();
-            for herd in herds.iter().cycle().take(LITTER.max(herds.len())) {
-                children.extend(herd.breed(random).map(|child| (herd, child)));
+            for breeder in breeders.iter().cycle().take(CHILDREN.max(breeders.len())) {
+                children.extend(breeder.breed(random).map(|child| (breeder, child)));
             }
             let repair_ends = Instant::now() + REPAIR_TIME;
-            let starts =
-                Vec::from_iter(children.iter().map(|(herd, child)| (herd.job.instance(), child)));
+            let starts = Vec::from_iter(
+                children.iter().map(|(breeder, child)| (breeder.job.instance(), child)),
+            );
             let repaired = anneal::refine(&starts, REPAIR_HEAT, random.next_u64(), || {
                 Instant::now() < repair_ends
             });
-            children.iter().zip(repaired).for_each(|((herd, _), child)| herd.admit_answer(&child));
-            herds.retain(|herd| !herd.job.is_stopped());
+            children
+                .iter()
+                .zip(repaired)
+                .for_each(|((breeder, _), child)| breeder.admit_answer(&child));
+            breeders.retain(|breeder| !breeder.job.is_stopped());
         }
         Ok(())
     }
 }
 
 /// One board in a turn.
-struct Herd<'a, 'b> {
+struct Breeder<'a, 'b> {
     job: &'a Job<'b, Life>,
     canvas: Canvas,
 }
 
-impl<'a, 'b> Herd<'a, 'b> {
+impl<'a, 'b> Breeder<'a, 'b> {
     /// Takes in the other methods' work.
     fn gather(job: &'a Job<'b, Life>) -> Self {
-        let herd = Self { job, canvas: Canvas::new(job.instance()) };
+        let breeder = Self { job, canvas: Canvas::new(job.instance()) };
         let guests = std::mem::take(&mut job.hint().population.guests);
-        guests.into_iter().for_each(|guest| herd.admit(guest));
-        herd.admit_answer(&job.best().map_or(Board::blank(0, 0), |best| best.answer().clone()));
-        herd
+        guests.into_iter().for_each(|guest| breeder.admit(guest));
+        breeder.admit_answer(&job.best().map_or(Board::blank(0, 0), |best| best.answer().clone()));
+        breeder
     }
 
     fn admit_answer(&self, answer: &Board) {
@@ -130,7 +134,7 @@ impl<'a, 'b> Herd<'a, 'b> {
     fn breed(&self, random: &mut impl Rng) -> Option<Board> {
         let (instance, canvas, notes) = (self.job.instance(), &self.canvas, self.job.hint());
         let (mother, father) = (notes.population.select(random)?, notes.population.select(random)?);
-        let mut child = canvas.graft(instance, mother, father);
+        let mut child = canvas.recombine(instance, mother, father);
         if let Some(error) = canvas.wrong_cells(instance, &child).live_cells().choose(random) {
             let is_crossed = mother != father && random.random_bool(CROSSOVER);
             let reach = if is_crossed { instance.delta() as usize + 3 } else { 2 };

@@ -8,7 +8,7 @@ use rand::seq::IteratorRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::ladder;
+use super::solvability;
 use crate::life::{Board, Boundary, Formula, Instance, Life, Region, Relaxation};
 use crate::race::{Bid, Job, Method, Pace, Profile, Stop, Turn};
 use crate::sat::{Cadical, Tuning, Verdict};
@@ -55,7 +55,9 @@ impl Method<Life> for Lns {
 
     fn bid(&self, instance: &Instance) -> Result<Bid, String> {
         match instance.delta() {
-            delta @ ..=MOST_STEPS => Ok(Bid::new(ladder::hope(instance) / f64::from(delta.pow(4)))),
+            delta @ ..=MOST_STEPS => {
+                Ok(Bid::new(solvability::solvable(instance) / f64::from(delta.pow(4))))
+            }
             delta => Err(format!("delta is {delta}, and it goes to {MOST_STEPS}")),
         }
     }
@@ -87,7 +89,7 @@ fn improve(job: &Job<'_, Life>, random: &mut impl Rng) -> Result<(), String> {
         job.give_up();
         return Ok(());
     };
-    let window = Window {
+    let window = Neighbourhood {
         centre: (scored.top + row as isize, scored.left + column as isize),
         reach: size.reach as u32,
     };
@@ -104,7 +106,7 @@ fn improve(job: &Job<'_, Life>, random: &mut impl Rng) -> Result<(), String> {
 
 /// The cells of the start within `reach` of a wrong cell of the target.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
+pub(super) struct Neighbourhood {
     pub(super) centre: (isize, isize),
     pub(super) reach: u32,
 }
@@ -120,7 +122,7 @@ pub(super) enum Repair {
 pub(super) fn repair(
     instance: &Instance,
     start: &Board,
-    window: Window,
+    window: Neighbourhood,
     may_live: impl Fn(isize, isize) -> bool,
     seed: u64,
     stop: &Stop,
@@ -135,14 +137,14 @@ pub(super) fn repair(
     let (formula, free) =
         (Formula::relaxed(instance, part(window.reach + delta, last)), part(window.reach, first));
 
-    let mut wishes: Vec<(isize, Lit)> = Vec::new();
+    let mut soft: Vec<(isize, Lit)> = Vec::new();
     let document = formula.encode_with(Style::SharedCounters, |cnf, (row, column), state| {
         if (row, column) == window.centre || !wrong.at(row - last.top, column - last.left) {
             return Lit::constant(state);
         }
         let cell = cnf.fresh();
         let distance = (row - window.centre.0).abs().max((column - window.centre.1).abs());
-        wishes.extend(free.keeps(instance, row, column).then_some((distance, cell.is(state))));
+        soft.extend(free.keeps(instance, row, column).then_some((distance, cell.is(state))));
         cell
     });
     let (mut cnf, literals) = document.into_parts();
@@ -153,17 +155,18 @@ pub(super) fn repair(
         }
     }
 
-    wishes.sort_unstable();
-    let mut wishes = Vec::from_iter(wishes.into_iter().map(|(_, wish)| wish));
+    soft.sort_unstable();
+    let mut soft = Vec::from_iter(soft.into_iter().map(|(_, literal)| literal));
     let mut solver = Cadical::new(seed, Tuning::Lattice);
     loop {
-        match solver.solve_assuming(&cnf, &wishes, stop) {
+        match solver.solve_assuming(&cnf, &soft, stop) {
             Verdict::Stopped => return Repair::Undecided,
-            Verdict::Unsatisfiable => match wishes.iter().rposition(|&wish| solver.relied_on(wish))
-            {
-                Some(furthest) => drop(wishes.remove(furthest)),
-                None => return Repair::Impossible,
-            },
+            Verdict::Unsatisfiable => {
+                match soft.iter().rposition(|&literal| solver.relied_on(literal)) {
+                    Some(furthest) => drop(soft.remove(furthest)),
+                    None => return Repair::Impossible,
+                }
+            }
             Verdict::Satisfiable(model) => {
                 let mut better = start.clone();
                 for ((row, column), literal) in cells {

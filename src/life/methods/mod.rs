@@ -5,9 +5,10 @@ mod canvas;
 mod descent;
 mod device;
 mod genetic;
-mod ladder;
 mod lns;
+mod relaxation_schedule;
 pub(crate) mod sat;
+mod solvability;
 pub(crate) mod stepwise;
 mod torus;
 mod trivial;
@@ -25,12 +26,12 @@ use crate::sat::SplrCommand;
 #[derive(Debug, Default)]
 pub struct Notes {
     walk: anneal::Walk,
-    stepwise: stepwise::Progress,
-    stepwise_on_gpu: Option<Box<stepwise::Progress>>,
+    stepwise: stepwise::ChainState,
+    stepwise_on_gpu: Option<Box<stepwise::ChainState>>,
     descent: descent::Beliefs,
     population: genetic::Population,
     lns: lns::Size,
-    ladder: ladder::Ladder,
+    relaxations: relaxation_schedule::RelaxationSchedule,
     /// On the infinite plane, no narrower margin is worth another search.
     least_margin: u32,
 }
@@ -38,7 +39,7 @@ pub struct Notes {
 /// Every method for Life, available or not. Without a command for it, `splr` is not. Each SAT
 /// solver is there twice under its name: for the board itself, and for its relaxations.
 pub fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Life>>> {
-    lineup(splr, None, false)
+    methods_on(splr, None, false)
 }
 
 /// The same, with `anneal` and `stepwise` on the strongest GPU there is, even a software one.
@@ -46,11 +47,11 @@ pub fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Life>>> {
 /// # Errors
 /// If there is no adapter, or the crate was built without its `gpu` feature.
 pub fn gpu_methods(splr: Option<SplrCommand>) -> Result<Vec<Box<dyn Method<Life>>>, String> {
-    Ok(lineup(splr, Some(&Gpu::open()?), true))
+    Ok(methods_on(splr, Some(&Gpu::open()?), true))
 }
 
 /// Unless the GPU is to do them alone, its methods run on the CPU as well.
-pub(super) fn lineup(
+pub(super) fn methods_on(
     splr: Option<SplrCommand>,
     gpu: Option<&Arc<Gpu>>,
     gpu_alone: bool,

@@ -3,7 +3,7 @@
 use portfolio_encodings::life::Style;
 use portfolio_encodings::text::Document;
 
-use super::ladder;
+use super::solvability;
 use crate::life::instance::WIDEST_MARGIN;
 use crate::life::{Board, Formula, Instance, Life, Relaxation, verdict};
 use crate::race::Job;
@@ -23,11 +23,13 @@ impl Encode for Life {
     /// so dense that a refutation is likely.
     fn promise(instance: &Instance, aim: Aim) -> f64 {
         if aim == Aim::Refutation {
-            return ladder::promise(instance);
+            return solvability::refutable(instance);
         }
         let further_steps = f64::from(instance.delta() - 1);
         let crowding = 4.0 + instance.target().population() as f64 / 3.0;
-        (1.0 + further_steps.powf(1.5) * crowding).recip().max(ladder::doubt(instance).powi(2))
+        (1.0 + further_steps.powf(1.5) * crowding)
+            .recip()
+            .max(solvability::unsolvable(instance).powi(2))
     }
 
     fn usual_scope(instance: &Instance) -> Scope<Relaxation> {
@@ -36,7 +38,7 @@ impl Encode for Life {
 
     fn next_scope(job: &Job<'_, Self>, aim: Aim) -> Option<Scope<Relaxation>> {
         match (aim, Self::usual_scope(job.instance())) {
-            (Aim::Refutation, _) => job.hint().ladder.take_rung(job.instance()).map(Scope::Relaxed),
+            (Aim::Refutation, _) => job.hint().relaxations.next(job.instance()).map(Scope::Relaxed),
             (_, Scope::Narrowed(first)) => {
                 let margin = job.hint().least_margin.max(first);
                 (margin <= WIDEST_MARGIN).then_some(Scope::Narrowed(margin))
@@ -52,7 +54,7 @@ impl Encode for Life {
             Scope::Narrowed(margin) => {
                 notes.least_margin = notes.least_margin.max(margin + margin / 2);
             }
-            Scope::Relaxed(relaxation) => notes.ladder.dismiss(relaxation),
+            Scope::Relaxed(relaxation) => notes.relaxations.dismiss(relaxation),
         }
     }
 

@@ -20,8 +20,8 @@ const LAST_COST: f64 = 5.0;
 const SWEEPS_A_COOLING: u32 = 400;
 
 /// What each disagreement adds to its cell's cost, and the part of that which outlasts a sweep.
-const GRUDGE: f64 = 0.8;
-const GRUDGE_KEPT: f64 = 0.97;
+const PENALTY: f64 = 0.8;
+const PENALTY_KEPT: f64 = 0.97;
 
 /// Other solutions are often a small swap away from the first. It looks for them this long.
 const SWEEPS_AFTER_A_SOLUTION: u32 = 200;
@@ -83,7 +83,7 @@ struct Search {
     allowed: Vec<u32>,
     /// The grid as the rows have it, and as the columns have it.
     views: [Vec<u8>; 2],
-    grudges: Vec<f64>,
+    penalties: Vec<f64>,
     sweeps: u32,
     /// Counts down once there is a solution.
     sweeps_left: Option<u32>,
@@ -97,7 +97,7 @@ impl Search {
             chains: Chain::of_each_line(puzzle),
             allowed: candidates.by_cell(),
             views: [vec![0; puzzle.area()], vec![0; puzzle.area()]],
-            grudges: vec![0.0; puzzle.area()],
+            penalties: vec![0.0; puzzle.area()],
             sweeps: 0,
             sweeps_left: None,
             trellis: Trellis::default(),
@@ -121,7 +121,7 @@ impl Search {
             weights.clear();
             for cell in cells.clone() {
                 let (theirs, otherwise) =
-                    (self.views[1 - own][cell], (-cost - self.grudges[cell]).exp());
+                    (self.views[1 - own][cell], (-cost - self.penalties[cell]).exp());
                 let weight = |colour: u8| {
                     f64::from(self.allowed[cell] >> colour & 1)
                         * if colour == theirs { 1.0 } else { otherwise }
@@ -133,8 +133,8 @@ impl Search {
             cells.zip(&colours).for_each(|(cell, &colour)| self.views[own][cell] = colour);
         }
         let [rows, columns] = &self.views;
-        for (grudge, (a, b)) in self.grudges.iter_mut().zip(rows.iter().zip(columns)) {
-            *grudge = *grudge * GRUDGE_KEPT + if a == b { 0.0 } else { GRUDGE };
+        for (penalty, (a, b)) in self.penalties.iter_mut().zip(rows.iter().zip(columns)) {
+            *penalty = *penalty * PENALTY_KEPT + if a == b { 0.0 } else { PENALTY };
         }
         self.sweeps = (self.sweeps + 1) % SWEEPS_A_COOLING;
         self.sweeps_left = self.sweeps_left.map(|left| left.saturating_sub(1));

@@ -6,7 +6,7 @@ use super::Clues;
 use crate::Grid;
 use crate::race::Verified;
 use crate::sudoku::Sudoku;
-use crate::sudoku::sliced::{Errand, Marks, Workshop};
+use crate::sudoku::sliced::{BatchSolver, Marks, SearchTask};
 
 /// One search, up to some number of solutions.
 pub(super) struct Census {
@@ -31,7 +31,7 @@ impl Census {
     }
 }
 
-impl Errand for Census {
+impl SearchTask for Census {
     fn next_search(&mut self) -> Option<Marks> {
         self.marks.take()
     }
@@ -52,11 +52,11 @@ pub(crate) struct Proper {
 
 /// The error says what a puzzle has in place of one solution.
 pub(crate) fn solve_each(
-    workshop: &mut Workshop,
+    solver: &mut BatchSolver,
     puzzles: &[Clues],
 ) -> Vec<Result<Proper, &'static str>> {
     let lists =
-        workshop.map(puzzles.iter().map(|clues| Census::listing(clues.marks(), 2)), Census::all);
+        solver.map(puzzles.iter().map(|clues| Census::listing(clues.marks(), 2)), Census::all);
     let judge = |(&clues, list): (&Clues, Option<Vec<Marks>>)| {
         let solution = list.ok_or("several solutions")?.pop().ok_or("no solution")?;
         let grid = Grid::from_cells(9, &solution.digits());
@@ -67,16 +67,16 @@ pub(crate) fn solve_each(
 }
 
 /// For each clue of each puzzle in turn: the solutions with another digit in its cell, up to `limit`.
-pub(super) fn rival_counts(workshop: &mut Workshop, puzzles: &[Clues], limit: u64) -> Vec<u64> {
+pub(super) fn rival_counts(solver: &mut BatchSolver, puzzles: &[Clues], limit: u64) -> Vec<u64> {
     let censuses = puzzles.iter().flat_map(|clues| {
         let marks = clues.marks();
         clues.cells().map(move |cell| Census::counting(marks.inverted(cell), limit))
     });
-    workshop.map(censuses, |census| census.count)
+    solver.map(censuses, |census| census.count)
 }
 
 /// The mean number of solutions when one clue is removed.
-pub(crate) fn weight(workshop: &mut Workshop, puzzle: &Proper) -> f64 {
-    let rivals: u64 = rival_counts(workshop, &[puzzle.clues], u64::MAX).iter().sum();
+pub(crate) fn weight(solver: &mut BatchSolver, puzzle: &Proper) -> f64 {
+    let rivals: u64 = rival_counts(solver, &[puzzle.clues], u64::MAX).iter().sum();
     1.0 + rivals as f64 / puzzle.clues.count() as f64
 }

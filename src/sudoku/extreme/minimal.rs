@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use smallvec::SmallVec;
 
 use super::Clues;
-use crate::sudoku::sliced::{Errand, Marks, Workshop};
+use crate::sudoku::sliced::{BatchSolver, Marks, SearchTask};
 
 /// Tries the clues of a puzzle with one solution, and drops each that is not needed.
 pub(crate) struct Thinning {
@@ -31,7 +31,7 @@ impl Thinning {
     }
 }
 
-impl Errand for Thinning {
+impl SearchTask for Thinning {
     fn next_search(&mut self) -> Option<Marks> {
         let cell = self.untried.last().filter(|_| self.was_minimal || !self.stops_at_first)?;
         Some(self.marks.inverted((*cell).into()))
@@ -52,18 +52,18 @@ impl Errand for Thinning {
 
 /// Drops redundant clues, in reading order.
 pub(crate) fn thinned(
-    workshop: &mut Workshop,
+    solver: &mut BatchSolver,
     puzzles: impl IntoIterator<Item = Clues>,
 ) -> Vec<Clues> {
-    let errands = puzzles.into_iter().map(|clues| Thinning::new(clues, clues.cells().rev()));
-    workshop.map(errands, |thinning| thinning.clues)
+    let tasks = puzzles.into_iter().map(|clues| Thinning::new(clues, clues.cells().rev()));
+    solver.map(tasks, |thinning| thinning.clues)
 }
 
 pub(crate) fn are_minimal(
-    workshop: &mut Workshop,
+    solver: &mut BatchSolver,
     puzzles: impl IntoIterator<Item = Clues>,
 ) -> Vec<bool> {
-    let errands =
+    let tasks =
         puzzles.into_iter().map(|clues| Thinning::new(clues, clues.cells()).stopping_at_first());
-    workshop.map(errands, |thinning| thinning.was_minimal)
+    solver.map(tasks, |thinning| thinning.was_minimal)
 }

@@ -6,19 +6,19 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::neighbours::{Move, complements};
-use super::rating::{Glance, Rating, depth};
+use super::rating::{QuickRating, Rating, depth};
 use super::*;
 use crate::race::Stop;
 use crate::sudoku::cover::{Search, Step};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 use crate::sudoku::{Shape, generate};
 
-fn workshop() -> Workshop {
-    Workshop::new(Stop::default())
+fn solver() -> BatchSolver {
+    BatchSolver::new(Stop::default())
 }
 
 fn proper(clues: Clues) -> Proper {
-    solve_each(&mut workshop(), &[clues])[0].unwrap()
+    solve_each(&mut solver(), &[clues])[0].unwrap()
 }
 
 fn minimal_puzzles(count: usize) -> Vec<Proper> {
@@ -103,16 +103,16 @@ fn canon_sees_through_disguises_from_blank_grids_to_full_and_clashing_ones() {
 #[test]
 fn neighbours_are_those_that_trying_every_candidate_finds() {
     let [high, low, hard] = extremes();
-    let (workshop, plain, mut found) = (&mut workshop(), minimal_puzzles(1)[0], 0);
+    let (solver, plain, mut found) = (&mut solver(), minimal_puzzles(1)[0], 0);
     let steps = [(0, 1), (1, 0), (1, 1), (2, 1), (1, 2), (2, 2)];
     let cases = iproduct!([high, low, hard, plain], steps).chain([(high, (3, 3))]);
     for ((seed, (remove, add)), minimal) in iproduct!(cases, [false, true]) {
         let step = Move { remove, add, minimal };
         let bases = Vec::from_iter(step.bases(seed).step_by(5).take([40, 40, 2, 1][add]));
-        let neighbours = step.complete(workshop, &bases);
+        let neighbours = step.complete(solver, &bases);
         assert_eq!(
             neighbours,
-            step.complete_by_trial(workshop, &bases),
+            step.complete_by_trial(solver, &bases),
             "{step:?} of {}",
             seed.clues
         );
@@ -125,7 +125,7 @@ fn neighbours_are_those_that_trying_every_candidate_finds() {
 #[test]
 fn complements_fill_the_same_cells() {
     let seed = extremes()[0];
-    let found = complements(&mut workshop(), &[seed], false);
+    let found = complements(&mut solver(), &[seed], false);
     assert!(found.len() > 1 && found.contains(&(0, seed.clues)));
     assert!(
         found
@@ -136,15 +136,15 @@ fn complements_fill_the_same_cells() {
 
 #[test]
 fn thinning_leaves_needed_clues_and_the_weight_counts_their_solutions() {
-    let (seed, workshop) = (extremes()[0], &mut workshop());
+    let (seed, solver) = (extremes()[0], &mut solver());
     let full = Clues(seed.solution.digits());
-    let thin = thinned(workshop, [full, seed.clues]);
-    assert_eq!(are_minimal(workshop, [full, thin[0], thin[1]]), [false, true, true]);
+    let thin = thinned(solver, [full, seed.clues]);
+    assert_eq!(are_minimal(solver, [full, thin[0], thin[1]]), [false, true, true]);
     assert_eq!((count_solutions(&thin[0]), thin[1]), (1, seed.clues));
     let counts =
         Vec::from_iter(seed.clues.cells().map(|cell| count_solutions(&seed.clues.without(cell))));
     assert!(counts.iter().all(|&count| count > 1));
-    assert!((weight(workshop, &seed) - counts.iter().sum::<usize>() as f64 / 37.0).abs() < 1e-9);
+    assert!((weight(solver, &seed) - counts.iter().sum::<usize>() as f64 / 37.0).abs() < 1e-9);
 }
 
 #[test]
@@ -165,9 +165,9 @@ fn random_puzzles_yield_to_the_first_filter_and_a_hard_one_to_none() {
 
 #[test]
 fn a_glance_turns_random_puzzles_away_and_passes_a_hard_one() {
-    let hard = Glance::new(&extremes()[2]);
-    let random = Vec::from_iter(minimal_puzzles(100).iter().map(Glance::new));
+    let hard = QuickRating::new(&extremes()[2]);
+    let random = Vec::from_iter(minimal_puzzles(100).iter().map(QuickRating::new));
     assert!(hard.may_resist);
-    assert!(random.iter().filter(|glance| glance.may_resist).count() < 5);
-    assert!(random.iter().all(|glance| glance.promise < hard.promise));
+    assert!(random.iter().filter(|quick| quick.may_resist).count() < 5);
+    assert!(random.iter().all(|quick| quick.promise < hard.promise));
 }

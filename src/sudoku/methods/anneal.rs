@@ -18,8 +18,8 @@ const COLDEST: f32 = 0.2;
 const SWEEPS_A_COOLING: u32 = 2000;
 
 /// What each sweep adds to the cost of a clash, and the part of that which outlasts a sweep.
-const GRUDGE: f32 = 0.1;
-const GRUDGE_KEPT: f32 = 0.995;
+const PENALTY: f32 = 0.1;
+const PENALTY_KEPT: f32 = 0.995;
 
 /// With no time limit, a puzzle that has no solution would otherwise keep it for ever.
 const MOST_COOLINGS: u32 = 1000;
@@ -63,7 +63,7 @@ struct Cell {
 #[derive(Clone, Copy, Default)]
 struct Tally {
     count: f32,
-    grudge: f32,
+    penalty: f32,
 }
 
 struct Search {
@@ -100,7 +100,7 @@ impl Search {
             // The least of the costs, each lowered by noise, is close to a heat-bath draw.
             let mut noisy_cost = |digit: usize| {
                 let tallies = cell.units.iter().map(|unit| self.tallies[unit + digit]);
-                let cost: f32 = tallies.map(|tally| tally.count * (1.0 + tally.grudge)).sum();
+                let cost: f32 = tallies.map(|tally| tally.count * (1.0 + tally.penalty)).sum();
                 cost - temperature * noise(&mut self.random)
             };
             let costs = ones(cell.allowed).map(|digit| (noisy_cost(digit), digit));
@@ -110,9 +110,9 @@ impl Search {
         let mut has_clash = false;
         for tally in &mut self.tallies {
             has_clash |= tally.count > 1.0;
-            // The floor keeps old grudges from becoming subnormal, which is slow.
-            tally.grudge = (tally.grudge * GRUDGE_KEPT).max(1e-6);
-            tally.grudge += if tally.count > 1.0 { GRUDGE } else { 0.0 };
+            // The floor keeps old penalties from becoming subnormal, which is slow.
+            tally.penalty = (tally.penalty * PENALTY_KEPT).max(1e-6);
+            tally.penalty += if tally.count > 1.0 { PENALTY } else { 0.0 };
         }
         !has_clash
     }

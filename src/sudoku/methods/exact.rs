@@ -113,10 +113,10 @@ impl Client for Batch<'_, '_> {
 /// One 9x9 in the race. Its digits are shifted, so that two threads guess in different orders.
 struct Single<'a> {
     job: &'a Job<'a, Sudoku>,
-    progress: &'a mut Progress,
+    progress: &'a mut SingleState,
 }
 
-struct Progress {
+struct SingleState {
     shift: u8,
     is_started: bool,
     found: u64,
@@ -143,8 +143,8 @@ impl Client for Single<'_> {
 }
 
 fn slice<'a>(turn: &mut Turn<'a, Sudoku>, job: &'a Job<'a, Sudoku>) {
-    let mut state = turn.resume::<(Solver, Progress)>().unwrap_or_else(|| {
-        let progress = Progress { shift: (turn.seed() % 9) as u8, is_started: false, found: 0 };
+    let mut state = turn.resume::<(Solver, SingleState)>().unwrap_or_else(|| {
+        let progress = SingleState { shift: (turn.seed() % 9) as u8, is_started: false, found: 0 };
         Box::new((Solver::new(Level::new()), progress))
     });
     let (solver, progress) = &mut *state;

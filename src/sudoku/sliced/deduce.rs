@@ -11,7 +11,7 @@ use super::sheet::Sheet;
 const PASSES: usize = 3;
 
 /// What a round makes of each lane.
-pub(super) struct Verdicts {
+pub(super) struct LaneResults {
     pub(super) alive: LaneSet,
     pub(super) solved: LaneSet,
     /// Logic has stopped placing digits, and the sheet names a cell to guess in.
@@ -20,7 +20,7 @@ pub(super) struct Verdicts {
 
 pub(super) trait Deduce {
     /// The sheet is turned before and after.
-    fn deduce(&mut self, sheet: &mut Sheet) -> Verdicts;
+    fn deduce(&mut self, sheet: &mut Sheet) -> LaneResults;
 }
 
 pub(super) fn at(level: Level) -> Box<dyn Deduce> {
@@ -28,7 +28,7 @@ pub(super) fn at(level: Level) -> Box<dyn Deduce> {
 }
 
 impl<S: Simd> Deduce for Logic<S> {
-    fn deduce(&mut self, sheet: &mut Sheet) -> Verdicts {
+    fn deduce(&mut self, sheet: &mut Sheet) -> LaneResults {
         let simd = self.simd;
         simd.vectorize(
             #[inline(always)]
@@ -37,7 +37,7 @@ impl<S: Simd> Deduce for Logic<S> {
                 self.run(sheet, PASSES);
                 let is_open = choose(simd, sheet, &self.is_open);
                 sheet.turn(simd);
-                Verdicts {
+                LaneResults {
                     alive: LaneSet(self.is_alive.into()),
                     solved: LaneSet((self.is_alive & !is_open & self.is_all_placed()).into()),
                     stuck: LaneSet((self.is_alive & is_open & !self.is_moving).into()),

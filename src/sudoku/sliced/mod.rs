@@ -7,9 +7,9 @@
 
 #![expect(clippy::needless_range_loop, reason = "the indices are places in the grid")]
 
+mod batch;
 mod choice;
 mod deduce;
-mod errands;
 mod lane_set;
 mod logic;
 mod marks;
@@ -19,8 +19,8 @@ use std::ops::ControlFlow;
 
 use fearless_simd::Level;
 
-use deduce::{Deduce, Verdicts};
-pub(crate) use errands::{Errand, Workshop};
+pub(crate) use batch::{BatchSolver, SearchTask};
+use deduce::{Deduce, LaneResults};
 pub(crate) use lane_set::LaneSet;
 pub(crate) use marks::{CELLS, MARKS, Mark, Marks};
 pub(crate) use sheet::LANES;
@@ -89,7 +89,7 @@ impl Solver {
         if self.busy.is_empty() {
             return false;
         }
-        let Verdicts { alive, solved, stuck } = self.logic.deduce(&mut self.sheet);
+        let LaneResults { alive, solved, stuck } = self.logic.deduce(&mut self.sheet);
         for lane in (solved & self.busy).iter() {
             let puzzle = self.search_of(lane).puzzle;
             if self.busy.contains(lane)

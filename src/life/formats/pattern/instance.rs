@@ -1,14 +1,14 @@
 //! From a pattern and the flags to an instance.
 
 use super::sketch::Bounds;
-use super::{Pattern, Terms};
+use super::{Pattern, RuleString};
 use crate::life::formats::Settings;
 use crate::life::{Board, Boundary, Instance};
 
 impl Pattern {
     pub(crate) fn into_instance(self, settings: &Settings) -> Result<Instance, String> {
-        let own = Terms::read(self.rule.as_deref().unwrap_or("Life"));
-        let has_grid = |terms: &&Terms| terms.boundary != Ok(None);
+        let own = RuleString::read(self.rule.as_deref().unwrap_or("Life"));
+        let has_grid = |terms: &&RuleString| terms.boundary != Ok(None);
         let grid = settings.rule.as_ref().filter(has_grid).unwrap_or(&own);
         let boundary = match settings.boundary {
             Some(boundary) => boundary,

@@ -5,8 +5,8 @@ mod instance;
 mod lif;
 mod macrocell;
 pub(super) mod rle;
+mod rule_string;
 mod sketch;
-mod terms;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +14,7 @@ use std::io;
 
 use clap::ValueEnum;
 
-pub(crate) use terms::Terms;
+pub(crate) use rule_string::RuleString;
 
 use crate::family::Evidence;
 use crate::input::{Label, Lines, text};

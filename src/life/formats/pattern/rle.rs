@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::sketch::{Bounds, Sketch};
-use super::{Pattern, Terms, fault};
+use super::{Pattern, RuleString, fault};
 use crate::input::{Lines, text};
 use crate::life::{Board, Instance, Rule};
 use crate::output::printable;
@@ -19,7 +19,7 @@ pub(crate) fn write(
     instance: &Instance,
     start: &Board,
 ) -> io::Result<()> {
-    let (grid, corner) = (Terms::grid_of(instance), -i64::from(instance.overhang(start)));
+    let (grid, corner) = (RuleString::grid_of(instance), -i64::from(instance.overhang(start)));
     if grid.is_empty() {
         writeln!(out, "#CXRLE Pos={corner},{corner}")?;
     }
@@ -43,7 +43,12 @@ pub(crate) fn write_masked(
         (true, true) => b'A',
         (true, false) => b'B',
     };
-    write_cells(out, mask.size(), &format!("{rule}History{}", Terms::grid_of(instance)), symbol)
+    write_cells(
+        out,
+        mask.size(),
+        &format!("{rule}History{}", RuleString::grid_of(instance)),
+        symbol,
+    )
 }
 
 fn write_cells(

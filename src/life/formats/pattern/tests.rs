@@ -70,7 +70,7 @@ fn state_0_is_unspecified_only_on_request_and_among_many_states() {
 #[test]
 fn flags_replace_what_is_unsupported() {
     let text = "x = 1, y = 1, rule = B2-a/S:K4,2*\no!";
-    let rule = Some(Terms::read("B36/S23"));
+    let rule = Some(RuleString::read("B36/S23"));
     let settings = Settings { rule, boundary: Some(Boundary::Torus), ..Settings::default() };
     let instance = all(text, &settings).remove(0).1.unwrap();
     assert_eq!((instance.rule().to_string(), instance.target().size()), ("B36/S23".into(), (2, 4)));

@@ -30,14 +30,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxBuildHasher;
 
 use super::canvas::Canvas;
-use super::ladder;
+use super::solvability;
 use crate::life::{Instance, Life};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 pub(crate) use annealer::annealer;
 pub(super) use polish::{polish, refine};
 use tile::{Frame, SIDE};
 pub(crate) use walk::Walk;
-use walk::{offer_record, put_down, take_up};
+use walk::{offer_record, resume, suspend};
 pub(crate) use walker::Walker;
 
 /// Beyond this a single round takes longer than a turn.
@@ -57,7 +57,7 @@ impl Method<Life> for Anneal {
         let Frame { rows, columns, delta, rule } = frame(instance)?;
         let shape = [delta, rows.length, rows.scored.len(), columns.length, columns.scored.len()];
         let kind = FxBuildHasher.hash_one((shape, rule, Canvas::is_plain(instance)));
-        Ok(Bid::new(ladder::hope(instance) * schedule::promise(delta)).of_kind(kind))
+        Ok(Bid::new(solvability::solvable(instance) * schedule::promise(delta)).of_kind(kind))
     }
 
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
@@ -66,7 +66,7 @@ impl Method<Life> for Anneal {
         let cells = jobs.iter().map(|job| Canvas::extent(job.instance()).area()).sum();
         let replicas = schedule::replicas(annealer::lanes_at(Level::new()), jobs.len(), cells);
         let mut walkers = Vec::new();
-        let turns: Vec<u64> = jobs.iter().map(|job| take_up(job, replicas, &mut walkers)).collect();
+        let turns: Vec<u64> = jobs.iter().map(|job| resume(job, replicas, &mut walkers)).collect();
         let temperature =
             schedule::board_temperature(jobs[0].instance().delta() as usize, replicas);
         let mut heats = vec![None; walkers.len()];
@@ -86,7 +86,7 @@ impl Method<Life> for Anneal {
             }
         }
         for (job, turns) in jobs.iter().zip(turns).rev() {
-            put_down(job, walkers.split_off(walkers.len() - replicas), turns);
+            suspend(job, walkers.split_off(walkers.len() - replicas), turns);
         }
         Ok(())
     }

@@ -50,17 +50,17 @@ pub(crate) fn polish(
     let starts = Vec::from_iter(rough.iter().map(|(job, start)| (job.instance(), start)));
     for ((job, _), start) in rough.iter().zip(refine(&starts, POLISH_HEAT, seed, goes_on)) {
         let canvas = Canvas::new(job.instance());
-        offer_grafted(job, &canvas, canvas.place(job.instance(), &start));
+        offer_recombined(job, &canvas, canvas.place(job.instance(), &start));
     }
 }
 
 /// Offers a start on the canvas, with what is better in its board's best answer grafted on. The
 /// genetic search gets it too.
-pub(super) fn offer_grafted(job: &Job<'_, Life>, canvas: &Canvas, mut start: Board) {
+pub(super) fn offer_recombined(job: &Job<'_, Life>, canvas: &Canvas, mut start: Board) {
     let instance = job.instance();
     if let Some(best) = job.best() {
         job.hint().population.invite(start.clone());
-        start = canvas.graft(instance, &start, &canvas.place(instance, best.answer()));
+        start = canvas.recombine(instance, &start, &canvas.place(instance, best.answer()));
     }
     job.offer(canvas.answer(instance, &start));
 }

@@ -26,7 +26,7 @@ impl Walk {
 
 /// Adds `count` replicas to `walkers`: the better of the last turn's, or the start of a method
 /// that has done better still. Returns how many turns the walk has had.
-pub(super) fn take_up(job: &Job<'_, Life>, count: usize, walkers: &mut Vec<Walker>) -> u64 {
+pub(super) fn resume(job: &Job<'_, Life>, count: usize, walkers: &mut Vec<Walker>) -> u64 {
     let (instance, best, walk) = (job.instance(), job.best(), &job.hint().walk);
     let cost = best.as_ref().map(|best| best.cost());
     let parents = if walk.turns > 0 && cost >= walk.known_cost {
@@ -53,11 +53,11 @@ pub(super) fn offer_record(job: &Job<'_, Life>, replicas: &mut [Walker]) {
 }
 
 /// Where another thread has had a turn in the meantime, its replicas compete with these.
-pub(super) fn put_down(job: &Job<'_, Life>, mut replicas: Vec<Walker>, turns_before: u64) {
+pub(super) fn suspend(job: &Job<'_, Life>, mut replicas: Vec<Walker>, turns_before: u64) {
     offer_record(job, &mut replicas);
     replicas.sort_by_key(Walker::errors);
     if let [first, second, ..] = &mut replicas[..] {
-        first.graft(job.instance(), second);
+        first.recombine(job.instance(), second);
         offer_record(job, &mut replicas);
     }
     let (count, walk) = (replicas.len(), &mut job.hint().walk);

@@ -82,8 +82,8 @@ impl Walker {
     }
 
     /// Takes over each far-apart cluster in which the other replica does better.
-    pub(super) fn graft(&mut self, instance: &Instance, other: &Self) {
-        self.start = self.canvas.graft(instance, &self.start, &other.start);
+    pub(super) fn recombine(&mut self, instance: &Instance, other: &Self) {
+        self.start = self.canvas.recombine(instance, &self.start, &other.start);
         self.wrong = self.canvas.wrong_cells(instance, &self.start);
         self.errors = self.wrong.population();
         self.note_record();

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::canvas::{Canvas, Masks};
-use super::ladder;
+use super::solvability;
 use crate::life::{Board, Instance, Life, Rule};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 use network::{Floats, Layer, Network};
@@ -58,7 +58,7 @@ impl Method<Life> for Descent {
         if Canvas::extent(instance).area() * instance.delta() as usize > MOST_WORK {
             return Err(format!("cells times delta go to {MOST_WORK}"));
         }
-        Ok(Bid::new(ladder::hope(instance) / f64::from(instance.delta()))
+        Ok(Bid::new(solvability::solvable(instance) / f64::from(instance.delta()))
             .of_kind(Canvas::kind(instance)))
     }
 

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::*;
-use crate::life::methods::lineup;
+use crate::life::methods::methods_on;
 use crate::life::{Boundary, Soups};
 use crate::race::{Cost, Flag, Incident, Observer, Options, Outcome, Progress, Race};
 
@@ -62,7 +62,7 @@ fn a_lost_device_loses_no_answer_and_the_cpu_goes_on() {
     for name in ["anneal", "stepwise"] {
         let (gpu, options) =
             (software_or_better(), Options { threads: NonZeroUsize::MIN, ..Options::default() });
-        let mut methods = lineup(None, Some(&gpu), true);
+        let mut methods = methods_on(None, Some(&gpu), true);
         methods.retain(|method| [name, "trivial"].contains(&method.profile().name));
         let boards =
             Soups::new(1).with_delta(5).filter(|board| board.target().population() > 120).take(8);

@@ -6,7 +6,7 @@
 use rand::seq::IteratorRandom;
 use rand::{Rng, RngExt};
 
-use super::chain::{Break, Chain, Ground};
+use super::chain::{Break, Chain, StepConstraints};
 use super::effort::deal;
 use super::step::{Stepper, Task};
 use super::tuning::{DEEPEST_BACKTRACK, REACH, WIDENING};
@@ -25,7 +25,7 @@ struct Patch {
 /// the boards that got one.
 pub(super) fn mend(
     stepper: &Stepper<'_>,
-    grounds: &[Ground<'_>],
+    constraints: &[StepConstraints<'_>],
     chains: &mut [Chain],
     random: &mut impl Rng,
 ) -> Vec<usize> {
@@ -33,7 +33,7 @@ pub(super) fn mend(
         return Vec::new();
     };
     let latest = (example.generation + random.random_range(0..=DEEPEST_BACKTRACK))
-        .min(grounds[0].delta() - 1);
+        .min(constraints[0].delta() - 1);
     let is_within = |each: &&Break| each.generation <= latest;
     let weights =
         Vec::from_iter(chains.iter().map(|chain| chain.breaks.iter().filter(is_within).count()));
@@ -46,7 +46,7 @@ pub(super) fn mend(
     for generation in (0..=latest).rev() {
         let reach = REACH + WIDENING * (latest - generation);
         let task = |patch: &Patch| {
-            patch.task(&grounds[patch.board], &chains[patch.board], generation, reach)
+            patch.task(&constraints[patch.board], &chains[patch.board], generation, reach)
         };
         let (tiles, tasks): (Vec<Window>, Vec<Task>) = patches.iter().map(task).unzip();
         let parents = stepper.step_back(&tasks, generation, random.next_u64());
@@ -60,7 +60,7 @@ pub(super) fn mend(
         for ((tile, cells), generation) in tiles.iter().rev().zip(&mut generations) {
             tile.paste(cells, generation);
         }
-        let chain = Chain::new(&grounds[board], generations);
+        let chain = Chain::new(&constraints[board], generations);
         (chain.cost() <= chains[board].cost()).then(|| chains[board] = chain).map(|()| board)
     };
     patches.into_iter().filter_map(apply).collect()
@@ -70,7 +70,7 @@ impl Patch {
     /// A window has a say in one ring of cells around it, which depend on a second. The tile has both.
     fn task(
         &self,
-        ground: &Ground<'_>,
+        own: &StepConstraints<'_>,
         chain: &Chain,
         generation: usize,
         reach: usize,
@@ -85,9 +85,9 @@ impl Patch {
         };
         let task = Task {
             child: tile.cut(&child),
-            scored: Some(within(scored, ground.matters(generation + 1))),
+            scored: Some(within(scored, own.matters(generation + 1))),
             parent: Some(tile.board(|y, x| !movable.contains(y, x) && parent.get(y, x))),
-            movable: Some(within(movable, ground.may_live(generation))),
+            movable: Some(within(movable, own.may_live(generation))),
         };
         (tile, task)
     }

@@ -8,14 +8,14 @@ use crate::life::methods::torus;
 use crate::life::{Board, Instance};
 
 /// A board as the stepper sees it.
-pub(super) struct Ground<'a> {
+pub(super) struct StepConstraints<'a> {
     pub(super) instance: &'a Instance,
     pub(super) canvas: Canvas,
     /// For each generation, [`Canvas::limits`].
     limits: Vec<Option<[Board; 2]>>,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> StepConstraints<'a> {
     pub(super) fn new(instance: &'a Instance) -> Self {
         let canvas = Canvas::new(instance);
         let limits = (0..=instance.delta()).map(|step| canvas.limits(instance, step)).collect();
@@ -50,12 +50,12 @@ pub(super) struct Chain {
 }
 
 impl Chain {
-    pub(super) fn new(ground: &Ground<'_>, generations: Vec<Board>) -> Self {
+    pub(super) fn new(own: &StepConstraints<'_>, generations: Vec<Board>) -> Self {
         let mut breaks = Vec::new();
         for (generation, pair) in generations.windows(2).enumerate() {
             let wrong =
-                torus::step(ground.instance.rule(), &pair[0]).combined(&pair[1], BitXor::bitxor);
-            let wrong = ground
+                torus::step(own.instance.rule(), &pair[0]).combined(&pair[1], BitXor::bitxor);
+            let wrong = own
                 .matters(generation + 1)
                 .into_iter()
                 .fold(wrong, |w, m| w.combined(m, BitAnd::bitand));

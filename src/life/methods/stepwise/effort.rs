@@ -23,14 +23,14 @@ pub(super) struct Effort {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(super) struct TurnPlan {
     /// Otherwise it grows new chains.
     pub(super) mends: bool,
     pub(super) length: Duration,
 }
 
 impl Effort {
-    pub(super) fn add(&mut self, plan: Plan) {
+    pub(super) fn add(&mut self, plan: TurnPlan) {
         match plan.mends {
             true => self.mendings += 1,
             false => *self = Self { length: plan.length.max(self.length), mendings: 0 },
@@ -38,7 +38,7 @@ impl Effort {
     }
 }
 
-impl Plan {
+impl TurnPlan {
     /// A batch is treated as its middle board would be.
     pub(super) fn new(jobs: &[Job<'_, Life>], can_mend: bool, is_on_gpu: bool) -> Self {
         let mut efforts =

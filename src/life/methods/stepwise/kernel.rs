@@ -28,7 +28,7 @@ struct Cell<S: Simd> {
 
 /// What no sweep reads.
 #[derive(Clone, Copy)]
-struct Notes<S: Simd> {
+struct ColdCell<S: Simd> {
     is_scored: Bytes<S>,
     bump: Bytes<S>,
     kept: Bytes<S>,
@@ -45,7 +45,7 @@ pub(super) struct Kernel<S: Simd> {
     simd: S,
     size: (usize, usize),
     cells: Vec<Cell<S>>,
-    notes: Vec<Notes<S>>,
+    notes: Vec<ColdCell<S>>,
     /// The rows and the columns in which some lane may flip a cell.
     active: [Range<usize>; 2],
     /// Exponential variates, and the Metropolis thresholds that they give at this temperature.
@@ -89,7 +89,7 @@ impl<S: Simd> Kernel<S> {
                 is_wanted: child[cell] & scored[cell],
                 is_movable: movable[cell],
             });
-            notes.push(Notes { is_scored: scored[cell], bump: zero, kept: code });
+            notes.push(ColdCell { is_scored: scored[cell], bump: zero, kept: code });
         }
         let may_move = Vec::from_iter(
             (0..movable.len()).filter(|&cell| movable[cell].as_slice().contains(&-1)),

@@ -32,12 +32,12 @@ pub use trained::TRAINED;
 
 use super::canvas::Canvas;
 use super::device::OnGpu;
-use super::{Notes, anneal, ladder};
+use super::{Notes, anneal, solvability};
 use crate::gpu::Gpu;
 use crate::life::{Instance, Life, Rule};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
-use chain::{Chain, Ground};
-use effort::{Effort, Plan};
+use chain::{Chain, StepConstraints};
+use effort::{Effort, TurnPlan};
 use step::{Stepper, lanes_at};
 use tuning::{LONGEST_TURN, MENDING_SWEEPS, POLISH_SHARE, WORTH_A_SOLVER};
 
@@ -49,13 +49,13 @@ const MOST_STEPS: u32 = 32;
 
 /// Where the stepper stands on one board.
 #[derive(Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct ChainState {
     chain: Option<Chain>,
     effort: Effort,
 }
 
 /// A GPU plans its turns apart from the CPU, since it does so much more in the same time.
-fn progress(notes: &mut Notes, is_on_gpu: bool) -> &mut Progress {
+fn progress(notes: &mut Notes, is_on_gpu: bool) -> &mut ChainState {
     if is_on_gpu { notes.stepwise_on_gpu.get_or_insert_default() } else { &mut notes.stepwise }
 }
 
@@ -77,7 +77,7 @@ impl Method<Life> for Stepwise {
         }
         // At delta 1, and on small boards, the SAT solvers are its match.
         let lead = (canvas.area() as f64 / 400.0).powi(2).min(if delta == 1 { 0.25 } else { 1.0 });
-        Ok(Bid::new(lead * ladder::hope(instance).powi(2)).of_kind(Canvas::kind(instance)))
+        Ok(Bid::new(lead * solvability::solvable(instance).powi(2)).of_kind(Canvas::kind(instance)))
     }
 
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {
@@ -105,10 +105,10 @@ impl OnGpu for Stepwise {
 fn take_turn(gpu: Option<&Gpu>, turn: &Turn<'_, Life>) {
     let (jobs, began, is_on_gpu) = (turn.jobs(), Instant::now(), gpu.is_some());
     let random = &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed());
-    let grounds = Vec::from_iter(jobs.iter().map(|job| Ground::new(job.instance())));
+    let constraints = Vec::from_iter(jobs.iter().map(|job| StepConstraints::new(job.instance())));
     let held: Option<Vec<Chain>> =
         jobs.iter().map(|job| progress(&mut job.hint(), is_on_gpu).chain.clone()).collect();
-    let plan = Plan::new(jobs, held.is_some(), is_on_gpu);
+    let plan = TurnPlan::new(jobs, held.is_some(), is_on_gpu);
     let stepper = Stepper {
         gpu,
         longest: (plan.length / jobs[0].instance().delta()).max(Duration::from_micros(1)),
@@ -119,29 +119,29 @@ fn take_turn(gpu: Option<&Gpu>, turn: &Turn<'_, Life>) {
         )
     };
     let chains = match held.filter(|_| plan.mends) {
-        Some(chains) => mend_until(began + plan.length, &stepper, &grounds, chains, random),
+        Some(chains) => mend_until(began + plan.length, &stepper, &constraints, chains, random),
         None => {
             let stake =
                 |job: &Job<'_, Life>| job.best().map_or(1, |best| best.cost().max(1) as usize);
             let deal = effort::deal(&Vec::from_iter(jobs.iter().map(stake)), stepper.lanes());
-            beam::grow(&stepper, &grounds, &deal, random)
+            beam::grow(&stepper, &constraints, &deal, random)
         }
     };
     jobs.iter().for_each(|job| progress(&mut job.hint(), is_on_gpu).effort.add(plan));
-    hand_over(jobs, &grounds, chains, gpu, began.elapsed(), random.next_u64());
+    hand_over(jobs, &constraints, chains, gpu, began.elapsed(), random.next_u64());
 }
 
 /// Returns the chains that have changed, with their boards.
 fn mend_until(
     end: Instant,
     stepper: &Stepper<'_>,
-    grounds: &[Ground<'_>],
+    constraints: &[StepConstraints<'_>],
     mut chains: Vec<Chain>,
     random: &mut impl Rng,
 ) -> Vec<(usize, Chain)> {
     let mut changed = BTreeSet::new();
     loop {
-        changed.extend(backtrack::mend(stepper, grounds, &mut chains, random));
+        changed.extend(backtrack::mend(stepper, constraints, &mut chains, random));
         if Instant::now() >= end
             || stepper.is_cancelled()
             || chains.iter().all(|c| c.breaks.is_empty())
@@ -159,7 +159,7 @@ fn mend_until(
 /// chains took.
 fn hand_over(
     jobs: &[Job<'_, Life>],
-    grounds: &[Ground<'_>],
+    constraints: &[StepConstraints<'_>],
     chains: Vec<(usize, Chain)>,
     gpu: Option<&Gpu>,
     spent: Duration,
@@ -167,15 +167,15 @@ fn hand_over(
 ) {
     let (mut rough, share) = (Vec::new(), spent / jobs.len() as u32);
     for (board, mut chain) in chains {
-        let (job, ground) = (&jobs[board], &grounds[board]);
+        let (job, own) = (&jobs[board], &constraints[board]);
         if share >= WORTH_A_SOLVER && gpu.is_none() {
             let stop = job
                 .last_stop()
                 .clone()
                 .or_at(Some(Instant::now() + share.min(50 * WORTH_A_SOLVER)));
-            chain = finish::finish(ground, &chain, seed, &stop).unwrap_or(chain);
+            chain = finish::finish(own, &chain, seed, &stop).unwrap_or(chain);
         }
-        let start = ground.canvas.answer(ground.instance, &chain.generations[0]);
+        let start = own.canvas.answer(own.instance, &chain.generations[0]);
         job.offer(start.clone());
         if chain.breaks.is_empty() {
             job.give_up()
@@ -194,10 +194,10 @@ fn hand_over(
 /// The mean cost of new chains for these boards, which have one size and delta. For the trainer.
 pub fn mean_cost(tables: &Tables, boards: &[Instance], sweeps: usize, seed: u64) -> f32 {
     let stepper = Stepper { tables: tables.clone(), ..Stepper::new(Rule::CONWAY, sweeps) };
-    let (grounds, deal) =
-        (Vec::from_iter(boards.iter().map(Ground::new)), Vec::from_iter(0..boards.len()));
+    let (constraints, deal) =
+        (Vec::from_iter(boards.iter().map(StepConstraints::new)), Vec::from_iter(0..boards.len()));
     let chains =
-        beam::grow(&stepper, &grounds, &deal, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        beam::grow(&stepper, &constraints, &deal, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
     chains.iter().map(|(_, chain)| chain.cost()).sum::<f32>() / boards.len() as f32
 }
 

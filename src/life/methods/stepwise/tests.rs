@@ -21,18 +21,19 @@ fn dense(delta: u32, count: usize) -> Vec<Instance> {
         .collect()
 }
 
-fn grown(grounds: &[Ground<'_>], sweeps: usize) -> Vec<Chain> {
-    let (stepper, deal) =
-        (Stepper::new(grounds[0].instance.rule(), sweeps), Vec::from_iter(0..grounds.len()));
-    beam::grow(&stepper, grounds, &deal, &mut random())
+fn grown(constraints: &[StepConstraints<'_>], sweeps: usize) -> Vec<Chain> {
+    let (stepper, deal) = (
+        Stepper::new(constraints[0].instance.rule(), sweeps),
+        Vec::from_iter(0..constraints.len()),
+    );
+    beam::grow(&stepper, constraints, &deal, &mut random())
         .into_iter()
         .map(|(_, chain)| chain)
         .collect()
 }
 
-fn errors(ground: &Ground<'_>, chain: &Chain) -> u64 {
-    Life::verify(ground.instance, &ground.canvas.answer(ground.instance, &chain.generations[0]))
-        .unwrap()
+fn errors(own: &StepConstraints<'_>, chain: &Chain) -> u64 {
+    Life::verify(own.instance, &own.canvas.answer(own.instance, &chain.generations[0])).unwrap()
 }
 
 #[test]
@@ -100,12 +101,12 @@ fn an_unbroken_chain_is_a_solution_on_every_boundary() {
             [(2, 3), (3, 4), (4, 2), (4, 3), (4, 4)].contains(&(row, column))
         });
         let instance = Instance::new(glider, 3, boundary).unwrap();
-        let grounds = Vec::from_iter((0..16).map(|_| Ground::new(&instance)));
+        let constraints = Vec::from_iter((0..16).map(|_| StepConstraints::new(&instance)));
         let whole = Vec::from_iter(
-            grown(&grounds, 2000).into_iter().filter(|chain| chain.breaks.is_empty()),
+            grown(&constraints, 2000).into_iter().filter(|chain| chain.breaks.is_empty()),
         );
         assert!(
-            !whole.is_empty() && whole.iter().all(|chain| errors(&grounds[0], chain) == 0),
+            !whole.is_empty() && whole.iter().all(|chain| errors(&constraints[0], chain) == 0),
             "{boundary}"
         );
     }
@@ -114,14 +115,14 @@ fn an_unbroken_chain_is_a_solution_on_every_boundary() {
 #[test]
 fn mending_lowers_the_cost_and_never_raises_it() {
     let boards = dense(2, 4);
-    let grounds = Vec::from_iter(boards.iter().map(Ground::new));
-    let (before, random) = (grown(&grounds, 160), &mut random());
+    let constraints = Vec::from_iter(boards.iter().map(StepConstraints::new));
+    let (before, random) = (grown(&constraints, 160), &mut random());
     let mut chains = before.clone();
     (0..4).for_each(|_| {
-        drop(backtrack::mend(&Stepper::new(Rule::CONWAY, 400), &grounds, &mut chains, random))
+        drop(backtrack::mend(&Stepper::new(Rule::CONWAY, 400), &constraints, &mut chains, random))
     });
-    for ((before, after), ground) in before.iter().zip(&chains).zip(&grounds) {
-        assert!(after.cost() < before.cost() && after.generations[2] == ground.canvas.target);
+    for ((before, after), own) in before.iter().zip(&chains).zip(&constraints) {
+        assert!(after.cost() < before.cost() && after.generations[2] == own.canvas.target);
     }
 }
 
@@ -136,10 +137,10 @@ fn sat_finishes_a_start_that_is_one_cell_out() {
     [(5, 4), (5, 6), (7, 5)]
         .into_iter()
         .for_each(|(row, column)| spoilt.set_bits(row, column, 1, 1));
-    let ground = Ground::new(&instance);
-    let chain = Chain::new(&ground, vec![spoilt, blinker]);
-    assert_eq!(errors(&ground, &chain), 1);
-    assert_eq!(errors(&ground, &finish::finish(&ground, &chain, 0, &Stop::default()).unwrap()), 0);
+    let own = StepConstraints::new(&instance);
+    let chain = Chain::new(&own, vec![spoilt, blinker]);
+    assert_eq!(errors(&own, &chain), 1);
+    assert_eq!(errors(&own, &finish::finish(&own, &chain, 0, &Stop::default()).unwrap()), 0);
 }
 
 #[test]

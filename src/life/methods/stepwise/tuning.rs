@@ -7,7 +7,7 @@ pub(super) const HARM_A_STEP: f32 = 0.8;
 
 /// When a board's lanes compete, a unit of unnaturalness counts as this many errors, and one lane in
 /// this many goes on.
-pub(super) const LOOKS: f32 = 0.4;
+pub(super) const PRIOR_ENERGY: f32 = 0.4;
 pub(super) const THINNING: usize = 3;
 
 /// A board's first chain takes this long for each cell and step: some hundreds of sweeps.

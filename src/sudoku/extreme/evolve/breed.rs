@@ -10,7 +10,7 @@ use super::seen::{Seen, fingerprint};
 use crate::race::Stop;
 use crate::sudoku::extreme::neighbours::complements;
 use crate::sudoku::extreme::{Clues, canon, solve_each, thinned};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 
 /// Judging a child costs more than finding it, and a low parent has thousands. So only a sample is judged.
 const MOST_CHILDREN: usize = 60;
@@ -22,39 +22,39 @@ const WORK_A_CANON: u64 = 5;
 pub(super) fn on_all_cores<T: Sync, R: Send>(
     tasks: &[T],
     stop: &Stop,
-    work: impl Fn(&mut Workshop, &T) -> R + Sync,
+    work: impl Fn(&mut BatchSolver, &T) -> R + Sync,
 ) -> Vec<(R, u64)> {
     let each = |task| {
-        let mut workshop = Workshop::new(stop.clone());
-        (work(&mut workshop, task), workshop.work)
+        let mut solver = BatchSolver::new(stop.clone());
+        (work(&mut solver, task), solver.work)
     };
     tasks.par_iter().with_max_len(1).map(each).collect()
 }
 
 /// The children that have not been seen, in canonical form, each with its parent.
 pub(super) fn expand(
-    workshop: &mut Workshop,
+    solver: &mut BatchSolver,
     operator: &Operator,
     parents: &[Member],
     seen: &Seen,
 ) -> Vec<(Member, Clues)> {
-    let solved = solve_each(workshop, &Vec::from_iter(parents.iter().map(|parent| parent.clues)));
+    let solved = solve_each(solver, &Vec::from_iter(parents.iter().map(|parent| parent.clues)));
     let (parents, seeds): (Vec<Member>, Vec<_>) =
         parents.iter().zip(solved).filter_map(|(parent, seed)| Some((*parent, seed.ok()?))).unzip();
-    let mut broods = vec![Vec::new(); parents.len()];
-    let mut add = |workshop: &mut Workshop, found: Vec<(usize, Clues)>| {
-        workshop.work += WORK_A_CANON * found.len() as u64;
+    let mut offspring = vec![Vec::new(); parents.len()];
+    let mut add = |solver: &mut BatchSolver, found: Vec<(usize, Clues)>| {
+        solver.work += WORK_A_CANON * found.len() as u64;
         for (parent, child) in
             found.into_iter().filter(|&(parent, child)| child != parents[parent].clues)
         {
             let child = canon(&child);
-            broods[parent]
+            offspring[parent]
                 .extend(Some((fingerprint(&child), child)).filter(|&(own, _)| !seen.contains(own)));
         }
-        for brood in &mut broods {
-            brood.sort_unstable();
-            brood.dedup();
-            brood.truncate(MOST_CHILDREN);
+        for found in &mut offspring {
+            found.sort_unstable();
+            found.dedup();
+            found.truncate(MOST_CHILDREN);
         }
     };
     if let Some(step) = operator.step {
@@ -65,22 +65,22 @@ pub(super) fn expand(
         for chunk in &bases.chunks(BASES_AT_ONCE) {
             let (owners, bases): (Vec<usize>, Vec<_>) = chunk.unzip();
             let found = step
-                .complete(workshop, &bases)
+                .complete(solver, &bases)
                 .into_iter()
                 .map(|(base, child)| (owners[base], child));
-            add(workshop, found.collect());
+            add(solver, found.collect());
         }
     } else {
-        let found = complements(workshop, &seeds, true);
-        add(workshop, found);
+        let found = complements(solver, &seeds, true);
+        add(solver, found);
     }
     let pairs = parents
         .iter()
-        .zip(broods)
-        .flat_map(|(&parent, brood)| brood.into_iter().map(move |(_, child)| (parent, child)));
+        .zip(offspring)
+        .flat_map(|(&parent, found)| found.into_iter().map(move |(_, child)| (parent, child)));
     let mut children = Vec::from_iter(pairs);
     if operator.step.is_some_and(|step| !step.minimal) {
-        let thin = thinned(workshop, children.iter().map(|&(_, child)| child));
+        let thin = thinned(solver, children.iter().map(|&(_, child)| child));
         for ((_, child), thin) in
             children.iter_mut().zip(thin).filter(|((_, child), thin)| child != thin)
         {
@@ -97,7 +97,7 @@ pub(super) fn judge(goal: Goal, lists: &[Vec<Clues>], stop: &Stop) -> Vec<(Vec<M
         .enumerate()
         .flat_map(|(list, own)| own.chunks(JUDGED_AT_ONCE).map(move |part| (list, part)));
     let tasks = Vec::from_iter(tasks);
-    let merits = on_all_cores(&tasks, stop, |workshop, (_, part)| goal.merits(workshop, part));
+    let merits = on_all_cores(&tasks, stop, |solver, (_, part)| goal.merits(solver, part));
     let mut judged = vec![(Vec::new(), 0); lists.len()];
     for (&(list, part), (merits, work)) in tasks.iter().zip(merits) {
         judged[list]

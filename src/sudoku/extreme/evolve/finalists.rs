@@ -19,7 +19,7 @@ impl Hunt {
 
     pub(crate) fn note_ratings(&mut self, ratings: Vec<(Clues, f64)>) {
         self.ratings.extend(ratings.iter().copied());
-        self.news.rated.extend(ratings);
+        self.unsaved.rated.extend(ratings);
         if self.ratings.len() > 2 * self.settings.keep {
             let kept =
                 self.pool.best().filter_map(|member| self.ratings.remove_entry(&member.clues));
@@ -32,10 +32,10 @@ impl Hunt {
     pub(crate) fn finalists(&self) -> (Vec<(Member, Option<f64>)>, usize) {
         let best = Vec::from_iter(self.pool.best().map(|member| member.clues));
         let parts = Vec::from_iter(best.chunks(256));
-        let verdicts = breed::on_all_cores(&parts, &Stop::default(), |workshop, part| {
-            let minimal = are_minimal(workshop, part.iter().copied());
+        let verdicts = breed::on_all_cores(&parts, &Stop::default(), |solver, part| {
+            let minimal = are_minimal(solver, part.iter().copied());
             Vec::from_iter(
-                solve_each(workshop, part)
+                solve_each(solver, part)
                     .iter()
                     .zip(minimal)
                     .map(|(proper, minimal)| proper.is_ok() && minimal),

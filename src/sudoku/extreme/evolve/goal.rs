@@ -2,9 +2,9 @@
 
 use crate::sudoku::extreme::census::rival_counts;
 use crate::sudoku::extreme::neighbours::Move;
-use crate::sudoku::extreme::rating::{Glance, Rating};
+use crate::sudoku::extreme::rating::{QuickRating, Rating};
 use crate::sudoku::extreme::{Clues, Proper, solve_each};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 
 /// A hard puzzle's merit is its weak score, and this for each filter that it resists.
 const MERIT_A_FILTER: i32 = 10_000;
@@ -103,17 +103,17 @@ impl Goal {
     }
 
     /// How promising each puzzle is, among those with as many clues.
-    pub(super) fn merits(self, workshop: &mut Workshop, puzzles: &[Clues]) -> Vec<i32> {
+    pub(super) fn merits(self, solver: &mut BatchSolver, puzzles: &[Clues]) -> Vec<i32> {
         match self {
-            Self::MostClues => weights(workshop, puzzles),
+            Self::MostClues => weights(solver, puzzles),
             // Clues that rule out more leave more room to drop one.
             Self::FewestClues => {
                 puzzles.iter().map(|clues| -(clues.options().count() as i32)).collect()
             }
             Self::Hardest => {
-                let puzzles = solve_each(workshop, puzzles);
+                let puzzles = solve_each(solver, puzzles);
                 let merit = |puzzle: &Result<Proper, _>| match puzzle {
-                    Ok(puzzle) if !workshop.is_stopped() => hardness(workshop, puzzle),
+                    Ok(puzzle) if !solver.is_stopped() => hardness(solver, puzzle),
                     _ => i32::MIN,
                 };
                 puzzles.iter().map(merit).collect()
@@ -137,17 +137,17 @@ impl Goal {
 }
 
 /// The binding clues are those with few rival solutions, so this weight is a sum of logarithms.
-fn weights(workshop: &mut Workshop, puzzles: &[Clues]) -> Vec<i32> {
-    let mut counts = rival_counts(workshop, puzzles, HEAVIEST_CLUE).into_iter();
+fn weights(solver: &mut BatchSolver, puzzles: &[Clues]) -> Vec<i32> {
+    let mut counts = rival_counts(solver, puzzles, HEAVIEST_CLUE).into_iter();
     let log = |count: u64| (count + 1).pow(8).ilog2() as i32;
     puzzles.iter().map(|clues| counts.by_ref().take(clues.count()).map(log).sum()).collect()
 }
 
-fn hardness(workshop: &mut Workshop, puzzle: &Proper) -> i32 {
-    let glance = Glance::new(puzzle);
-    workshop.work += glance.work;
-    if !glance.may_resist {
-        return glance.promise - 2 * MERIT_A_FILTER;
+fn hardness(solver: &mut BatchSolver, puzzle: &Proper) -> i32 {
+    let quick = QuickRating::new(puzzle);
+    solver.work += quick.work;
+    if !quick.may_resist {
+        return quick.promise - 2 * MERIT_A_FILTER;
     }
     let mut rating = Rating::new(puzzle);
     let is_worth = |rating: &Rating| match rating.resisted {
@@ -155,7 +155,7 @@ fn hardness(workshop: &mut Workshop, puzzle: &Proper) -> i32 {
         _ => rating.weak_score >= SCORE_WORTH_THE_FILTERS,
     };
     while is_worth(&rating) && rating.resists_next() {}
-    workshop.work += rating.work();
+    solver.work += rating.work();
     match rating.resisted {
         0 => (rating.promise() - MERIT_A_FILTER).min(-1),
         filters => rating.weak_score + MERIT_A_FILTER * filters as i32,

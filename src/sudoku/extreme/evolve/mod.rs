@@ -2,7 +2,7 @@
 
 mod accounts;
 mod breed;
-mod chronicle;
+mod checkpoint;
 mod finalists;
 mod goal;
 mod pool;
@@ -16,7 +16,7 @@ use itertools::Itertools;
 
 use super::{Clues, Proper, canon, solve_each, thinned};
 use crate::race::Stop;
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 use crate::sudoku::{Shape, generate};
 use accounts::{Accounts, Order};
 pub(crate) use goal::Goal;
@@ -44,7 +44,7 @@ const PATIENCE: u64 = 25;
 
 /// What has changed since the last save.
 #[derive(Default)]
-struct News {
+struct Unsaved {
     born: Vec<Birth>,
     expanded: Vec<(Clues, usize)>,
     seen: Vec<u64>,
@@ -63,7 +63,7 @@ pub(crate) struct Hunt {
     seen: Seen,
     accounts: Accounts,
     ratings: HashMap<Clues, f64>,
-    news: News,
+    unsaved: Unsaved,
     /// The merit and generation of the last find or rise since the last fresh start.
     peak: (i32, u64),
     /// The generations that are complete.
@@ -80,7 +80,7 @@ impl Hunt {
             seen: Seen::within(settings.quarter()),
             accounts: Accounts::default(),
             ratings: HashMap::new(),
-            news: News::default(),
+            unsaved: Unsaved::default(),
             peak: (i32::MIN, 0),
             generation: 0,
             finds: BTreeMap::new(),
@@ -88,8 +88,9 @@ impl Hunt {
     }
 
     /// Adds puzzles to start from, less their redundant clues.
-    pub(crate) fn sow(&mut self, seeds: &[Proper], stop: &Stop) {
-        let thin = thinned(&mut Workshop::new(stop.clone()), seeds.iter().map(|seed| seed.clues));
+    pub(crate) fn add_seeds(&mut self, seeds: &[Proper], stop: &Stop) {
+        let thin =
+            thinned(&mut BatchSolver::new(stop.clone()), seeds.iter().map(|seed| seed.clues));
         let mut fresh = Vec::from_iter(thin.iter().map(canon).unique());
         fresh.retain(|clues| !self.seen.contains(fingerprint(clues)));
         let judged = breed::judge(self.settings.goal, &[fresh], stop);
@@ -114,27 +115,27 @@ impl Hunt {
             let operator = &goal.operators()[order.arm.operator];
             tasks.extend(parents.chunks(each).map(|parents| (place, operator, parents)));
         }
-        let broods = breed::on_all_cores(&tasks, stop, |workshop, &(_, operator, parents)| {
-            breed::expand(workshop, operator, parents, &self.seen)
+        let offspring = breed::on_all_cores(&tasks, stop, |solver, &(_, operator, parents)| {
+            breed::expand(solver, operator, parents, &self.seen)
         });
 
         let (mut parents, mut children) =
             (vec![Vec::new(); orders.len()], vec![Vec::new(); orders.len()]);
-        let (mut works, seen_before) = (vec![0; orders.len()], self.news.seen.len());
-        for (&(place, ..), (brood, work)) in tasks.iter().zip(broods) {
+        let (mut works, seen_before) = (vec![0; orders.len()], self.unsaved.seen.len());
+        for (&(place, ..), (found, work)) in tasks.iter().zip(offspring) {
             works[place] += work;
-            for (parent, child) in brood.into_iter().filter(|(_, child)| self.note_seen(child)) {
+            for (parent, child) in found.into_iter().filter(|(_, child)| self.note_seen(child)) {
                 parents[place].push(parent);
                 children[place].push(child);
             }
         }
         let judged = breed::judge(goal, &children, stop);
         if stop.is_due() {
-            self.news.seen.truncate(seen_before);
+            self.unsaved.seen.truncate(seen_before);
             return false;
         }
         for (place, (members, work)) in judged.into_iter().enumerate() {
-            self.harvest(
+            self.admit_children(
                 orders[place].arm,
                 &taken[place],
                 &parents[place],
@@ -155,16 +156,16 @@ impl Hunt {
             self.peak = (i32::MIN, self.generation);
         }
         if self.pool.waiting().next().is_none() {
-            self.sow_at_random(stop);
+            self.add_random_seeds(stop);
         }
     }
 
-    fn sow_at_random(&mut self, stop: &Stop) {
+    fn add_random_seeds(&mut self, stop: &Stop) {
         let seed = self.settings.seed ^ self.generation.rotate_right(24);
         let puzzles = generate::minimal(Shape::CLASSIC, RANDOM_SEEDS, seed);
         let puzzles = Vec::from_iter(puzzles.filter_map(|puzzle| Clues::of(&puzzle)));
-        let seeds = solve_each(&mut Workshop::new(stop.clone()), &puzzles);
-        self.sow(&Vec::from_iter(seeds.into_iter().flatten()), stop);
+        let seeds = solve_each(&mut BatchSolver::new(stop.clone()), &puzzles);
+        self.add_seeds(&Vec::from_iter(seeds.into_iter().flatten()), stop);
     }
 
     /// The costliest come first, so that no thread is left to finish one alone.
@@ -183,12 +184,12 @@ impl Hunt {
     fn note_seen(&mut self, clues: &Clues) -> bool {
         let fingerprint = fingerprint(clues);
         let is_new = self.seen.insert(fingerprint);
-        self.news.seen.extend(is_new.then_some(fingerprint));
+        self.unsaved.seen.extend(is_new.then_some(fingerprint));
         is_new
     }
 
     /// `parents` has one for each child.
-    fn harvest(
+    fn admit_children(
         &mut self,
         arm: Arm,
         expanded: &[Member],
@@ -209,7 +210,7 @@ impl Hunt {
             };
         }
         self.accounts.book(arm, expanded.len(), work, gain);
-        self.news.expanded.extend(expanded.iter().map(|parent| (parent.clues, arm.operator)));
+        self.unsaved.expanded.extend(expanded.iter().map(|parent| (parent.clues, arm.operator)));
     }
 
     fn admit(&mut self, birth: Birth) -> bool {
@@ -219,7 +220,7 @@ impl Hunt {
             self.peak = (merit, self.generation);
         }
         let is_kept = self.pool.admit(birth.member, 0);
-        self.news.born.extend(is_kept.then_some(birth));
+        self.unsaved.born.extend(is_kept.then_some(birth));
         is_kept
     }
 

@@ -3,14 +3,14 @@
 use super::keep_proper;
 use crate::sudoku::extreme::census::Census;
 use crate::sudoku::extreme::{Clues, Proper};
-use crate::sudoku::sliced::Workshop;
+use crate::sudoku::sliced::BatchSolver;
 
 /// A minimal seed has far fewer. One that is nearly full has as many as there are grids.
 const MOST_COMPLEMENTS: u64 = 100_000;
 
 /// Those with one solution, each with the place of its seed, in order. The seed is among them.
 pub(crate) fn complements(
-    workshop: &mut Workshop,
+    solver: &mut BatchSolver,
     seeds: &[Proper],
     minimal: bool,
 ) -> Vec<(usize, Clues)> {
@@ -18,7 +18,7 @@ pub(crate) fn complements(
         |seed: &Proper| seed.clues.cells().fold(Clues(seed.solution.digits()), Clues::without);
     let mut found = Vec::new();
     let censuses = seeds.iter().map(|seed| Census::listing(rest(seed).marks(), MOST_COMPLEMENTS));
-    workshop.run_each(censuses, |place, census| {
+    solver.run_each(censuses, |place, census| {
         for solution in census.listed.into_iter().flatten() {
             found.push((
                 place,
@@ -26,6 +26,6 @@ pub(crate) fn complements(
             ));
         }
     });
-    keep_proper(workshop, &mut found, minimal);
+    keep_proper(solver, &mut found, minimal);
     found
 }

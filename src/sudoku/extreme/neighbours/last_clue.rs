@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::{Addition, Base};
 use crate::sudoku::extreme::clues::rivals;
-use crate::sudoku::sliced::{Errand, Mark, Marks};
+use crate::sudoku::sliced::{Mark, Marks, SearchTask};
 
 /// Looks for two solutions with each option in turn. Those that it finds serve the other options too.
 pub(super) struct LastClue {
@@ -62,7 +62,7 @@ impl LastClue {
     }
 }
 
-impl Errand for LastClue {
+impl SearchTask for LastClue {
     fn next_search(&mut self) -> Option<Marks> {
         self.on_trial = self.open.iter().next()?;
         Some(self.marks.assuming(self.on_trial))

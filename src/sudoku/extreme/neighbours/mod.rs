@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use super::census::Census;
 use super::{Clues, Proper, Thinning, are_minimal};
-use crate::sudoku::sliced::{Mark, Marks, Workshop};
+use crate::sudoku::sliced::{BatchSolver, Mark, Marks};
 pub(crate) use complement::complements;
 use last_clue::LastClue;
 use sieve::Sieve;
@@ -89,8 +89,8 @@ impl Move {
 
     /// Every neighbour, with the place of its base, in order. Some may be equivalent, or the seed itself.
     /// A few hundred bases keep the solver busy.
-    pub(crate) fn complete(self, workshop: &mut Workshop, bases: &[Base]) -> Vec<(usize, Clues)> {
-        let (mut additions, sizes) = self.additions(workshop, bases);
+    pub(crate) fn complete(self, solver: &mut BatchSolver, bases: &[Base]) -> Vec<(usize, Clues)> {
+        let (mut additions, sizes) = self.additions(solver, bases);
         let mut found = Vec::new();
         let puzzle = |base: usize, addition: &Addition| {
             addition.marks().fold(bases[base].clues, Clues::with)
@@ -100,7 +100,7 @@ impl Move {
             let sieves = bases.iter().zip(&orders).zip(&mut additions);
             let sieves =
                 sieves.map(|((base, order), own)| Sieve::new(base.clues.marks(), order, own));
-            let sieved = workshop.map(sieves, |sieve| sieve.passed());
+            let sieved = solver.map(sieves, |sieve| sieve.passed());
             let all = Vec::from_iter(
                 additions.iter().enumerate().flat_map(|(b, own)| own.iter().map(move |a| (b, a))),
             );
@@ -110,7 +110,7 @@ impl Move {
                 let cells = addition.marks().map(|mark| mark / 9).chain(unsieved);
                 Thinning::new(puzzle(base, addition), cells).stopping_at_first()
             });
-            workshop.run_each(trials, |place, trial| {
+            solver.run_each(trials, |place, trial| {
                 found.extend(trial.was_minimal.then_some((all[place].0, trial.clues)));
             });
         } else {
@@ -125,7 +125,7 @@ impl Move {
     /// The same with a search for every addition that does not clash: the yardstick for tests and speed.
     pub(crate) fn complete_by_trial(
         self,
-        workshop: &mut Workshop,
+        solver: &mut BatchSolver,
         bases: &[Base],
     ) -> Vec<(usize, Clues)> {
         let mut puzzles =
@@ -139,12 +139,12 @@ impl Move {
             puzzles = puzzles.into_iter().flat_map(grow).collect();
         }
         let mut found = Vec::from_iter(puzzles.into_iter().map(|(base, clues, _)| (base, clues)));
-        keep_proper(workshop, &mut found, self.minimal);
+        keep_proper(solver, &mut found, self.minimal);
         found
     }
 
     /// For each base: the additions that leave one solution, and its solutions as far as they were listed.
-    fn additions(self, workshop: &mut Workshop, bases: &[Base]) -> (Vec<Vec<Addition>>, Vec<u64>) {
+    fn additions(self, solver: &mut BatchSolver, bases: &[Base]) -> (Vec<Vec<Addition>>, Vec<u64>) {
         let (mut additions, mut sizes) = (vec![Vec::new(); bases.len()], vec![0; bases.len()]);
         let longest = bases.iter().map(|base| base.longest_list(self.add)).max().unwrap_or(0);
         let width = (MOST_LISTED / longest.max(256)) as usize;
@@ -152,7 +152,7 @@ impl Move {
             .iter()
             .map(|base| Census::listing(base.clues.marks(), base.longest_list(self.add)));
         let (mut unlisted, mut work) = (Vec::new(), 0);
-        workshop.run(width, censuses, |base, census| {
+        solver.run(width, censuses, |base, census| {
             sizes[base] = census.count;
             match census.all() {
                 Some(solutions) => {
@@ -163,21 +163,21 @@ impl Move {
                 None => unlisted.extend((self.add > 0).then_some(base)),
             }
         });
-        workshop.work += work;
-        let errands =
+        solver.work += work;
+        let tasks =
             unlisted.iter().flat_map(|&place| LastClue::all(place, &bases[place], self.add));
-        workshop.run_each(errands, |_, errand| additions[errand.base].extend(errand.additions()));
+        solver.run_each(tasks, |_, task| additions[task.base].extend(task.additions()));
         (additions, sizes)
     }
 }
 
 /// Keeps the puzzles with one solution, and sorts them.
-fn keep_proper(workshop: &mut Workshop, found: &mut Vec<(usize, Clues)>, minimal: bool) {
+fn keep_proper(solver: &mut BatchSolver, found: &mut Vec<(usize, Clues)>, minimal: bool) {
     let censuses = found.iter().map(|(_, clues)| Census::counting(clues.marks(), 2));
-    let mut are_kept = workshop.map(censuses, |census| census.count == 1).into_iter();
+    let mut are_kept = solver.map(censuses, |census| census.count == 1).into_iter();
     found.retain(|_| are_kept.next() == Some(true));
     if minimal {
-        let mut are_kept = are_minimal(workshop, found.iter().map(|(_, clues)| *clues)).into_iter();
+        let mut are_kept = are_minimal(solver, found.iter().map(|(_, clues)| *clues)).into_iter();
         found.retain(|_| are_kept.next() == Some(true));
     }
     found.sort_unstable();

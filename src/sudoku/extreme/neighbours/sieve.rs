@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Addition;
-use crate::sudoku::sliced::{Errand, Marks};
+use crate::sudoku::sliced::{Marks, SearchTask};
 
 /// With fewer additions than this, it is cheaper to try each by itself.
 const FEWEST_ADDITIONS: usize = 6;
@@ -31,7 +31,7 @@ impl<'a> Sieve<'a> {
     }
 }
 
-impl Errand for Sieve<'_> {
+impl SearchTask for Sieve<'_> {
     fn next_search(&mut self) -> Option<Marks> {
         (self.doubtful, self.solutions) = (self.additions.len(), 0);
         let is_worthwhile = !self.has_given_up && self.doubtful >= FEWEST_ADDITIONS;

@@ -85,14 +85,14 @@ impl Rating {
 }
 
 /// One pass of chains with singles alone, at a fraction of a rating's cost.
-pub(super) struct Glance {
+pub(super) struct QuickRating {
     /// Whether three fifths of the false candidates outlast it, as with nearly all that resist.
     pub(super) may_resist: bool,
     pub(super) promise: i32,
     pub(super) work: u64,
 }
 
-impl Glance {
+impl QuickRating {
     pub(super) fn new(puzzle: &Proper) -> Self {
         let (mut trials, position) = Trials::with_singles(puzzle);
         chains::of_cells(&mut trials, &position);

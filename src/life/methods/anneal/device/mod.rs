@@ -109,7 +109,7 @@ fn try_to_cool(
         }
         let fetched = layout.fetch_records(&run, &Vec::from_iter(leaders.values().copied()))?;
         for (&board, start) in leaders.keys().zip(fetched) {
-            super::polish::offer_grafted(starts[board].0, &canvases[board], start);
+            super::polish::offer_recombined(starts[board].0, &canvases[board], start);
         }
         if is_last {
             return Ok(());

@@ -6,7 +6,7 @@ use super::*;
 use crate::gpu::random::{draw, threshold};
 use crate::life::Rule;
 use crate::life::methods::device::tests::{software_or_better, varied_boards};
-use crate::life::methods::stepwise::chain::Ground;
+use crate::life::methods::stepwise::chain::StepConstraints;
 
 const ROUNDS: usize = 3;
 
@@ -81,13 +81,13 @@ impl Model<'_> {
 fn the_shader_and_its_model_give_identical_boards() {
     let (gpu, mut alive) = (software_or_better(), 0);
     for instance in varied_boards() {
-        let (ground, stepper) = (Ground::new(&instance), Stepper::new(instance.rule(), 0));
-        let (child, delta) = (&ground.canvas.target, ground.delta());
+        let (own, stepper) = (StepConstraints::new(&instance), Stepper::new(instance.rule(), 0));
+        let (child, delta) = (&own.canvas.target, own.delta());
         let tasks = [None, Some(child.clone())].map(|parent| Task {
             child: child.clone(),
-            scored: ground.matters(delta).cloned(),
+            scored: own.matters(delta).cloned(),
             parent,
-            movable: ground.may_live(delta - 1).cloned(),
+            movable: own.may_live(delta - 1).cloned(),
         });
         let cells =
             |board: &Board| Vec::from_iter((0..board.height()).flat_map(|row| board.row(row)));

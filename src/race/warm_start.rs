@@ -51,7 +51,7 @@ pub(crate) trait Journal<P: Problem>: Send + Sync {
 }
 
 /// An instance's past, and where its future goes.
-pub(crate) struct History<P: Problem> {
+pub(crate) struct WarmStart<P: Problem> {
     pub(crate) findings: Findings<P::Answer>,
     pub(crate) journal: Option<Box<dyn Journal<P>>>,
 }

@@ -4,7 +4,7 @@ use crate::life::{Boundary, Instance, Rule};
 
 /// Each part has its own fault, since a flag may replace the other.
 #[derive(Clone, Debug)]
-pub(crate) struct Terms {
+pub(crate) struct RuleString {
     pub(crate) rule: Result<Rule, String>,
     /// Whether it is a variant with more states, which mark cells.
     pub(super) has_history: bool,
@@ -14,7 +14,7 @@ pub(crate) struct Terms {
     pub(super) size: Option<(u32, u32)>,
 }
 
-impl Terms {
+impl RuleString {
     pub(crate) fn read(text: &str) -> Self {
         let (name, grid) = text.split_once(':').unwrap_or((text, ""));
         let name = name.trim();

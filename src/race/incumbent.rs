@@ -18,8 +18,8 @@ pub(super) struct Goal {
     pub(super) improves_unsolvable: bool,
 }
 
-/// What a method brings to the ledger.
-pub(super) enum Claim<A> {
+/// What a method brings to the incumbent.
+pub(super) enum Submission<A> {
     Answer(Verified<A>),
     /// A complete search's solution, and how many different ones it has now found.
     Numbered(Verified<A>, u64),
@@ -30,11 +30,11 @@ pub(super) enum Claim<A> {
     /// There is none, for this reason.
     Refutation(String),
     /// The method believes that there is none, which counts for nothing.
-    Allegation,
+    UntrustedRefutation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum Stage {
     Open,
     /// Known to be unsolvable, but incomplete methods may yet lower its cost.
     Improving,
@@ -42,7 +42,7 @@ pub(super) enum Standing {
 }
 
 #[derive(PartialEq, Eq)]
-pub(super) struct Edition(Option<Cost>, bool, u64, bool);
+pub(super) struct Revision(Option<Cost>, bool, u64, bool);
 
 /// A total that cannot be right.
 pub(super) struct Contradiction {
@@ -51,7 +51,7 @@ pub(super) struct Contradiction {
 }
 
 #[derive(Clone)]
-pub(super) struct Ledger<A> {
+pub(super) struct Incumbent<A> {
     best: Option<(Verified<A>, Credit)>,
     /// Boxed, like `further`, to keep the usual instance small.
     fallback: Option<Box<(Verified<A>, Credit)>>,
@@ -64,7 +64,7 @@ pub(super) struct Ledger<A> {
 struct Remarks {
     /// What the method that is credited with a total of 0 has to say.
     reason: Option<String>,
-    doubters: Vec<&'static str>,
+    untrusted_refuters: Vec<&'static str>,
 }
 
 /// The solutions after the first.
@@ -76,28 +76,29 @@ struct Further<A> {
     kept: Vec<Verified<A>>,
 }
 
-impl<A: Clone + Hash> Ledger<A> {
+impl<A: Clone + Hash> Incumbent<A> {
     pub(super) fn new() -> Self {
         Self { best: None, fallback: None, total: None, remarks: None, further: None }
     }
 
     /// A count is believed only if its solutions need not be listed, or are all in hand.
     pub(super) fn resumed(findings: Findings<A>, goal: Goal) -> Self {
-        let mut ledger = Self::new();
+        let mut incumbent = Self::new();
         if let Some((best, credit)) = findings.best {
             for answer in std::iter::once(best).chain(findings.other) {
-                ledger.record_answer(answer, credit, goal);
+                incumbent.record_answer(answer, credit, goal);
             }
         }
         if let Some(Verdict { total, credit, reason }) = findings.verdict {
-            if let Some(further) = ledger.further.as_mut().filter(|_| !goal.list) {
+            if let Some(further) = incumbent.further.as_mut().filter(|_| !goal.list) {
                 further.highest_number = total.min(goal.solutions);
             }
-            ledger.total = Some((total, credit)).filter(|_| total == ledger.solutions());
-            ledger.remarks = reason
-                .map(|reason| Box::new(Remarks { reason: Some(reason), doubters: Vec::new() }));
+            incumbent.total = Some((total, credit)).filter(|_| total == incumbent.solutions());
+            incumbent.remarks = reason.map(|reason| {
+                Box::new(Remarks { reason: Some(reason), untrusted_refuters: Vec::new() })
+            });
         }
-        ledger
+        incumbent
     }
 
     pub(super) fn findings(&self) -> Findings<A> {
@@ -110,10 +111,10 @@ impl<A: Clone + Hash> Ledger<A> {
         }
     }
 
-    /// Changes whenever [`Ledger::findings`] does.
-    pub(super) fn edition(&self) -> Edition {
+    /// Changes whenever [`Incumbent::findings`] does.
+    pub(super) fn revision(&self) -> Revision {
         let cost = self.best().map(Verified::cost);
-        Edition(cost, self.fallback.is_some(), self.solutions().min(2), self.total.is_some())
+        Revision(cost, self.fallback.is_some(), self.solutions().min(2), self.total.is_some())
     }
 
     pub(super) fn best(&self) -> Option<&Verified<A>> {
@@ -123,26 +124,28 @@ impl<A: Clone + Hash> Ledger<A> {
     /// Verified solutions outrank any total, so a total that they exceed is struck out.
     pub(super) fn record(
         &mut self,
-        claim: Claim<A>,
+        claim: Submission<A>,
         credit: Credit,
         goal: Goal,
     ) -> Result<(), Contradiction> {
         match claim {
-            Claim::Answer(answer) => self.record_answer(answer, credit, goal),
-            Claim::Numbered(answer, number) => {
+            Submission::Answer(answer) => self.record_answer(answer, credit, goal),
+            Submission::Numbered(answer, number) => {
                 self.record_numbered(answer, number, credit, goal)?
             }
-            Claim::Fallback(answer) => {
+            Submission::Fallback(answer) => {
                 let mut held = self.fallback.take().map(|held| *held);
                 keep_better(&mut held, answer, credit);
                 self.fallback = held.map(Box::new);
             }
-            Claim::Total(total) => self.record_total(total, credit, goal)?,
-            Claim::Refutation(reason) => {
+            Submission::Total(total) => self.record_total(total, credit, goal)?,
+            Submission::Refutation(reason) => {
                 self.remarks.get_or_insert_default().reason.get_or_insert(reason);
                 self.record_total(0, credit, goal)?;
             }
-            Claim::Allegation => self.remarks.get_or_insert_default().doubters.push(credit.method),
+            Submission::UntrustedRefutation => {
+                self.remarks.get_or_insert_default().untrusted_refuters.push(credit.method)
+            }
         }
         let in_hand = self.solutions().max(u64::from(is_exact(self.fallback.as_deref())));
         match self.total.take_if(|(total, _)| *total < in_hand) {
@@ -222,19 +225,19 @@ impl<A: Clone + Hash> Ledger<A> {
         }
     }
 
-    pub(super) fn standing(&self, goal: Goal) -> Standing {
+    pub(super) fn stage(&self, goal: Goal) -> Stage {
         // With no solution, a cost of 1 cannot be bettered.
         let improvable = self.best().is_some_and(|best| best.cost() > 1);
         match self.total {
-            Some((0, _)) if goal.improves_unsolvable && improvable => Standing::Improving,
-            Some(_) => Standing::Settled,
-            None if self.solutions() >= goal.solutions => Standing::Settled,
-            None => Standing::Open,
+            Some((0, _)) if goal.improves_unsolvable && improvable => Stage::Improving,
+            Some(_) => Stage::Settled,
+            None if self.solutions() >= goal.solutions => Stage::Settled,
+            None => Stage::Open,
         }
     }
 
     /// What there is to gain while the instance is open: its cost, and at least 1.
-    pub(super) fn stake(&self) -> Cost {
+    pub(super) fn remaining_cost(&self) -> Cost {
         self.best().map_or(1, |best| best.cost().max(1))
     }
 
@@ -250,7 +253,8 @@ impl<A: Clone + Hash> Ledger<A> {
             (_, Some(_)) => (Status::Approximate, finder),
             (_, None) => (Status::Unknown, None),
         };
-        let Remarks { reason, doubters } = self.remarks.map(|boxed| *boxed).unwrap_or_default();
+        let Remarks { reason, untrusted_refuters } =
+            self.remarks.map(|boxed| *boxed).unwrap_or_default();
         Outcome {
             status,
             method: credit.map(|credit| credit.method),
@@ -260,7 +264,7 @@ impl<A: Clone + Hash> Ledger<A> {
             exhausted: self.total.is_some(),
             others: self.further.map_or_else(Vec::new, |further| further.kept),
             message: reason.filter(|_| status == Status::Unsolvable),
-            claimed_unsolvable_by: doubters,
+            claimed_unsolvable_by: untrusted_refuters,
         }
     }
 }

@@ -5,44 +5,44 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::queue::Ticket;
-use super::rota::{Assignment, TurnResult};
+use super::dispatcher::{Assignment, TurnResult};
+use super::queue::QueueEntry;
 use super::scheduler::Scheduler;
 use super::slot::Slot;
 use super::{IncidentKind, Job, Problem, Stop, Turn};
 
-const PATROL_INTERVAL: Duration = Duration::from_millis(20);
+const WATCHDOG_INTERVAL: Duration = Duration::from_millis(20);
 
 /// An instance this near its time limit is not worth another turn.
 const NEARLY_ALL: f64 = 0.99;
 
-/// Starts the crew, which lives until the halt. Nobody joins it: results do not wait for a method
+/// Starts the workers, which lives until the halt. Nobody joins it: results do not wait for a method
 /// that is slow to stop. `interrupt` halts the race even while the driver is stuck in a write.
 pub(super) fn start<P: Problem>(scheduler: Arc<Scheduler<P>>, interrupt: Stop) -> io::Result<()> {
     let supervise = move || {
         let scheduler = &*scheduler;
         crossbeam::scope(|scope| {
-            let (mut vacancies, mut needs_device) = (scheduler.threads, scheduler.has_device());
+            let (mut missing, mut needs_device) = (scheduler.threads, scheduler.has_device());
             while !scheduler.halted.is_raised() && !interrupt.is_due() {
-                // If the system has no thread to spare, the next patrol asks again.
-                let hire = |is_for_device| {
+                // If the system has no thread to spare, the next watchdog asks again.
+                let spawn = |is_for_device| {
                     scope
                         .builder()
                         .name("turns".into())
                         .spawn(move |_| work(scheduler, is_for_device))
                         .is_ok()
                 };
-                while vacancies > 0 && hire(false) {
-                    vacancies -= 1;
+                while missing > 0 && spawn(false) {
+                    missing -= 1;
                 }
-                needs_device = needs_device && !hire(true);
-                std::thread::sleep(PATROL_INTERVAL);
-                vacancies += scheduler.patrol(PATROL_INTERVAL);
+                needs_device = needs_device && !spawn(true);
+                std::thread::sleep(WATCHDOG_INTERVAL);
+                missing += scheduler.watchdog(WATCHDOG_INTERVAL);
             }
             scheduler.halt();
         })
     };
-    std::thread::Builder::new().name("crew".into()).spawn(supervise).map(drop)
+    std::thread::Builder::new().name("workers".into()).spawn(supervise).map(drop)
 }
 
 /// A search that a method has paused on this thread.
@@ -52,14 +52,14 @@ struct Paused<P: Problem> {
 }
 
 fn work<P: Problem>(scheduler: &Scheduler<P>, is_for_device: bool) {
-    let seat = scheduler.add_seat(is_for_device);
-    let mut paused: Vec<Option<Paused<P>>> = scheduler.referees().map(|_| None).collect();
-    while let Some(assignment) = scheduler.next_turn(seat) {
+    let worker = scheduler.add_worker(is_for_device);
+    let mut paused: Vec<Option<Paused<P>>> = scheduler.checkers().map(|_| None).collect();
+    while let Some(assignment) = scheduler.next_turn(worker) {
         for search in &mut paused {
             search.take_if(|search| search.slot.is_closed());
         }
         let paused = &mut paused[assignment.method];
-        if !scheduler.end_turn(seat, take_turn(scheduler, assignment, paused)) {
+        if !scheduler.end_turn(worker, take_turn(scheduler, assignment, paused)) {
             break;
         }
     }
@@ -70,16 +70,16 @@ fn take_turn<P: Problem>(
     assignment: Assignment<P>,
     paused: &mut Option<Paused<P>>,
 ) -> TurnResult<P> {
-    let Assignment { method, is_on_device, slots, tickets, deadline, seed } = assignment;
-    let referee = scheduler.referee(method);
-    let shares = shares_by_stake(&slots);
+    let Assignment { method, is_on_device, slots, entries, deadline, seed } = assignment;
+    let checker = scheduler.checker(method);
+    let shares = shares_by_remaining_cost(&slots);
     let began = Instant::now();
 
     let start_job = |slot: &Slot<P>, share: f64| {
         let mut clock = slot.clock.lock();
         clock.add_share(share, Instant::now());
         let time_up = scheduler.limits.each.and_then(|limit| clock.reaches(limit));
-        let closed = slot.closed_to(&referee.runner.profile);
+        let closed = slot.closed_to(&checker.competitor.profile);
         Stop::default()
             .or_when(&scheduler.halted)
             .or_when(closed)
@@ -88,17 +88,17 @@ fn take_turn<P: Problem>(
     };
     let jobs: Vec<Job<'_, P>> = (slots.iter().zip(&shares))
         .map(|(slot, &share)| {
-            Job::new(slot, &referee, &scheduler.limits, start_job(slot, share), deadline)
+            Job::new(slot, &checker, &scheduler.limits, start_job(slot, share), deadline)
         })
         .collect();
 
     let is_resumed = |search: &Paused<P>| slots.iter().any(|slot| Arc::ptr_eq(slot, &search.slot));
     let state = paused.take().filter(is_resumed).map(|search| search.state);
     let mut turn = Turn { jobs: &jobs, seed, paused: state, is_on_device };
-    let result = if jobs.is_empty() { Some(Ok(())) } else { referee.guard(|m| m.turn(&mut turn)) };
+    let result = if jobs.is_empty() { Some(Ok(())) } else { checker.guard(|m| m.turn(&mut turn)) };
     let went_well = result == Some(Ok(()));
     if let Some(Err(detail)) = result {
-        referee.fault(IncidentKind::Failed, detail);
+        checker.fault(IncidentKind::Failed, detail);
     }
     let kept = turn.paused.filter(|_| went_well).zip(slots.first());
     *paused = kept.map(|(state, slot)| Paused { slot: Arc::clone(slot), state });
@@ -111,17 +111,17 @@ fn take_turn<P: Problem>(
             slot.close();
         }
     }
-    let charge = |((mut ticket, job), share): ((Ticket<P>, &Job<'_, P>), &f64)| {
-        ticket.spent += time.mul_f64(*share);
-        (went_well && !job.has_given_up()).then_some(ticket)
+    let charge = |((mut entry, job), share): ((QueueEntry<P>, &Job<'_, P>), &f64)| {
+        entry.spent += time.mul_f64(*share);
+        (went_well && !job.has_given_up()).then_some(entry)
     };
-    let tickets = tickets.into_iter().zip(&jobs).zip(&shares).filter_map(charge).collect();
-    TurnResult { method, tickets, time, gain: jobs.iter().map(Job::gain).sum() }
+    let entries = entries.into_iter().zip(&jobs).zip(&shares).filter_map(charge).collect();
+    TurnResult { method, entries, time, gain: jobs.iter().map(Job::gain).sum() }
 }
 
-/// A batch is taken to divide its time as the stakes are divided.
-fn shares_by_stake<P: Problem>(slots: &[Arc<Slot<P>>]) -> Vec<f64> {
-    let stakes: Vec<f64> = slots.iter().map(|slot| slot.stake().max(1) as f64).collect();
-    let total: f64 = stakes.iter().sum();
-    stakes.iter().map(|stake| stake / total).collect()
+/// A batch is taken to divide its time as the costs are divided.
+fn shares_by_remaining_cost<P: Problem>(slots: &[Arc<Slot<P>>]) -> Vec<f64> {
+    let costs: Vec<f64> = slots.iter().map(|slot| slot.remaining_cost().max(1) as f64).collect();
+    let total: f64 = costs.iter().sum();
+    costs.iter().map(|remaining_cost| remaining_cost / total).collect()
 }

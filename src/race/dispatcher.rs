@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::limits::GRACE;
-use super::queue::{Queue, Ticket};
+use super::queue::{Queue, QueueEntry};
 use super::shares::Shares;
 use super::slot::{Slot, Totals};
 use super::{Cost, Pace, Problem, Profile};
@@ -21,7 +21,7 @@ const LONGEST_SLICE: Duration = Duration::from_secs(1);
 /// gain faster until it is too late for a plan to reach every instance.
 const CROWD: f64 = 2000.0;
 
-/// How long a stopped turn may go on before its thread is written off.
+/// How long a stopped turn may go on before its thread is abandoned.
 const OVERSTAY_ALLOWED: Duration = Duration::from_secs(3);
 
 /// A turn, as handed to a thread.
@@ -30,23 +30,23 @@ pub(super) struct Assignment<P: Problem> {
     pub(super) is_on_device: bool,
     pub(super) slots: Vec<Arc<Slot<P>>>,
     /// One for each slot, or none where the turn joins another thread's.
-    pub(super) tickets: Vec<Ticket<P>>,
+    pub(super) entries: Vec<QueueEntry<P>>,
     pub(super) deadline: Option<Instant>,
     pub(super) seed: u64,
 }
 
-/// A turn, as handed back. It holds the tickets that the method has not given up.
+/// A turn, as handed back. It holds the entries that the method has not given up.
 pub(super) struct TurnResult<P: Problem> {
     pub(super) method: usize,
-    pub(super) tickets: Vec<Ticket<P>>,
+    pub(super) entries: Vec<QueueEntry<P>>,
     pub(super) time: Duration,
     pub(super) gain: Cost,
 }
 
 /// One thread's place at the table.
-struct Seat<P: Problem> {
+struct Worker<P: Problem> {
     /// For each method, the instance whose paused search this thread holds.
-    pinned: Vec<Option<Ticket<P>>>,
+    pinned: Vec<Option<QueueEntry<P>>>,
     running: Option<Running<P>>,
     is_for_device: bool,
 }
@@ -64,7 +64,7 @@ impl<P: Problem> Running<P> {
         self.slots.iter().any(|slot| !slot.closed_to(profile).is_raised())
     }
 
-    fn is_written_off(&self) -> bool {
+    fn is_abandoned(&self) -> bool {
         self.overstay >= OVERSTAY_ALLOWED
     }
 }
@@ -81,22 +81,22 @@ struct Prospect {
 enum Source {
     Pinned,
     Queue,
-    /// The instances of the turn that runs in this other seat.
+    /// The instances of the turn that runs in this other worker.
     Joining(usize),
 }
 
-pub(super) struct Rota<P: Problem> {
+pub(super) struct Dispatcher<P: Problem> {
     pub(super) admissions_ended: bool,
     profiles: Vec<Profile>,
     queues: Vec<Queue<P>>,
-    seats: Vec<Seat<P>>,
+    workers: Vec<Worker<P>>,
     shares: Shares,
     threads: usize,
     seeds: Xoshiro256PlusPlus,
     totals: Arc<Totals>,
 }
 
-impl<P: Problem> Rota<P> {
+impl<P: Problem> Dispatcher<P> {
     pub(super) fn new(
         profiles: Vec<Profile>,
         threads: usize,
@@ -108,46 +108,46 @@ impl<P: Problem> Rota<P> {
             queues: profiles.iter().copied().map(Queue::new).collect(),
             shares: Shares::new(profiles.len()),
             profiles,
-            seats: Vec::new(),
+            workers: Vec::new(),
             threads,
             seeds: Xoshiro256PlusPlus::seed_from_u64(seed),
             totals,
         }
     }
 
-    pub(super) fn add_seat(&mut self, is_for_device: bool) -> usize {
+    pub(super) fn add_worker(&mut self, is_for_device: bool) -> usize {
         let pinned = self.profiles.iter().map(|_| None).collect();
-        self.seats.push(Seat { pinned, running: None, is_for_device });
-        self.seats.len() - 1
+        self.workers.push(Worker { pinned, running: None, is_for_device });
+        self.workers.len() - 1
     }
 
-    pub(super) fn is_for_device(&self, seat: usize) -> bool {
-        self.seats[seat].is_for_device
+    pub(super) fn is_for_device(&self, worker: usize) -> bool {
+        self.workers[worker].is_for_device
     }
 
     pub(super) fn set_profile(&mut self, method: usize, profile: Profile) {
         self.profiles[method] = profile;
     }
 
-    pub(super) fn enqueue(&mut self, method: usize, ticket: Ticket<P>) {
-        self.queues[method].push(ticket);
+    pub(super) fn enqueue(&mut self, method: usize, entry: QueueEntry<P>) {
+        self.queues[method].push(entry);
     }
 
     pub(super) fn drop_method(&mut self, method: usize) {
         self.queues[method].clear();
-        for seat in &mut self.seats {
-            seat.pinned[method] = None;
+        for worker in &mut self.workers {
+            worker.pinned[method] = None;
         }
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.seats.iter().all(|seat| seat.running.is_none())
+        self.workers.iter().all(|worker| worker.running.is_none())
     }
 
-    pub(super) fn begin_turn(&mut self, seat: usize) -> Option<Assignment<P>> {
-        let is_on_device = self.is_for_device(seat);
+    pub(super) fn begin_turn(&mut self, worker: usize) -> Option<Assignment<P>> {
+        let is_on_device = self.is_for_device(worker);
         let prospects: Vec<(usize, Prospect)> = (0..self.profiles.len())
-            .filter_map(|method| Some((method, self.prospect(seat, method)?)))
+            .filter_map(|method| Some((method, self.prospect(worker, method)?)))
             .collect();
         let (method, prospect) = self.choose(&prospects)?;
         let profile = self.profiles[method];
@@ -155,49 +155,49 @@ impl<P: Problem> Rota<P> {
         // A batch leaves enough instances for the other threads.
         let threads = if is_on_device { 1 } else { self.threads };
         let count = self.totals.open().div_ceil(threads).clamp(1, profile.batch_size());
-        let tickets = match prospect.source {
-            Source::Pinned => Vec::from_iter(self.seats[seat].pinned[method].take()),
+        let entries = match prospect.source {
+            Source::Pinned => Vec::from_iter(self.workers[worker].pinned[method].take()),
             Source::Queue => self.queues[method].take(count),
             Source::Joining(_) => Vec::new(),
         };
         let slots: Vec<Arc<Slot<P>>> = match prospect.source {
-            Source::Joining(other) => self.seats[other].running.as_ref()?.slots.clone(),
-            _ => tickets.iter().map(|ticket| Arc::clone(&ticket.slot)).collect(),
+            Source::Joining(other) => self.workers[other].running.as_ref()?.slots.clone(),
+            _ => entries.iter().map(|entry| Arc::clone(&entry.slot)).collect(),
         };
 
         let is_cut = profile.pace != Pace::Restarting || !self.has_no_rival(method);
         let deadline = Instant::now().checked_add(prospect.length).filter(|_| is_cut);
         let overstay = Duration::ZERO;
-        self.seats[seat].running =
+        self.workers[worker].running =
             Some(Running { method, slots: slots.clone(), prospect, deadline, overstay });
         Some(Assignment {
             method,
             is_on_device,
             slots,
-            tickets,
+            entries,
             deadline,
             seed: self.seeds.next_u64(),
         })
     }
 
-    fn prospect(&mut self, seat: usize, method: usize) -> Option<Prospect> {
+    fn prospect(&mut self, worker: usize, method: usize) -> Option<Prospect> {
         let profile = Some(self.profiles[method])
-            .filter(|own| own.is_on_device == self.is_for_device(seat))?;
-        let of_ticket = |source, ticket: &Ticket<P>| {
-            let length = turn_length(&profile, ticket.spent);
-            Prospect { source, promise: ticket.bid.promise, length }
+            .filter(|own| own.is_on_device == self.is_for_device(worker))?;
+        let of_entry = |source, entry: &QueueEntry<P>| {
+            let length = turn_length(&profile, entry.spent);
+            Prospect { source, promise: entry.bid.promise, length }
         };
-        let pinned = &mut self.seats[seat].pinned[method];
-        pinned.take_if(|ticket| ticket.is_void(&profile));
-        if let Some(ticket) = pinned {
-            return Some(of_ticket(Source::Pinned, ticket));
+        let pinned = &mut self.workers[worker].pinned[method];
+        pinned.take_if(|entry| entry.is_obsolete(&profile));
+        if let Some(entry) = pinned {
+            return Some(of_entry(Source::Pinned, entry));
         }
-        if let Some(ticket) = self.queues[method].peek() {
-            return Some(of_ticket(Source::Queue, ticket));
+        if let Some(entry) = self.queues[method].peek() {
+            return Some(of_entry(Source::Queue, entry));
         }
         let (other, running) = self.running(method).find(|(_, running)| {
             let is_own = !matches!(running.prospect.source, Source::Joining(_));
-            let may_join = profile.pace != Pace::Restarting && !running.is_written_off();
+            let may_join = profile.pace != Pace::Restarting && !running.is_abandoned();
             is_own && may_join && running.is_wanted(&profile)
         })?;
         Some(Prospect { source: Source::Joining(other), ..running.prospect })
@@ -210,7 +210,7 @@ impl<P: Problem> Rota<P> {
             let (profile, open) = (&self.profiles[method], self.totals.open());
             let crowding = if profile.plans() { 1.0 + open as f64 / CROWD } else { 1.0 };
             let reserve = profile.reserve * prospect.promise * crowding;
-            self.shares.share(method, reserve, open, self.totals.stake())
+            self.shares.share(method, reserve, open, self.totals.remaining_cost())
         };
         let all: f64 = prospects.iter().map(|&(method, prospect)| share(method, prospect)).sum();
         let rank = |&(method, prospect): &(usize, Prospect)| {
@@ -227,8 +227,8 @@ impl<P: Problem> Rota<P> {
     }
 
     fn running(&self, method: usize) -> impl Iterator<Item = (usize, &Running<P>)> {
-        let turns = self.seats.iter().map(|seat| seat.running.as_ref()).enumerate();
-        turns.filter_map(move |(seat, turn)| Some((seat, turn.filter(|t| t.method == method)?)))
+        let turns = self.workers.iter().map(|worker| worker.running.as_ref()).enumerate();
+        turns.filter_map(move |(worker, turn)| Some((worker, turn.filter(|t| t.method == method)?)))
     }
 
     /// Whether nothing else could ever want the thread, so that a restart would be pure loss.
@@ -237,43 +237,43 @@ impl<P: Problem> Rota<P> {
         racers.count() == 1 && self.admissions_ended && self.queues[method].peek().is_none()
     }
 
-    /// Returns false if the seat has been written off.
-    pub(super) fn end_turn(&mut self, seat: usize, result: TurnResult<P>) -> bool {
-        let TurnResult { method, tickets, time, gain } = result;
-        let (seat, profile) = (&mut self.seats[seat], self.profiles[method]);
-        let in_time = seat.running.take().is_some_and(|running| !running.is_written_off());
+    /// Returns false if the worker has been abandoned.
+    pub(super) fn end_turn(&mut self, worker: usize, result: TurnResult<P>) -> bool {
+        let TurnResult { method, entries, time, gain } = result;
+        let (worker, profile) = (&mut self.workers[worker], self.profiles[method]);
+        let in_time = worker.running.take().is_some_and(|running| !running.is_abandoned());
         self.shares.book(method, time, gain);
-        for ticket in tickets.into_iter().filter(|ticket| !ticket.is_void(&profile)) {
+        for entry in entries.into_iter().filter(|entry| !entry.is_obsolete(&profile)) {
             // Eviction loses the search, so each stay at least doubles the time spent.
-            let stay = ticket.spent - ticket.spent_before_stay;
-            let may_leave = stay >= profile.patience.max(ticket.spent_before_stay);
-            let is_evicted = !in_time || (may_leave && self.queues[method].outranks(&ticket));
+            let stay = entry.spent - entry.spent_before_stay;
+            let may_leave = stay >= profile.patience.max(entry.spent_before_stay);
+            let is_evicted = !in_time || (may_leave && self.queues[method].outranks(&entry));
             if profile.pace == Pace::Resumable && !is_evicted {
-                seat.pinned[method] = Some(ticket);
+                worker.pinned[method] = Some(entry);
             } else {
-                self.queues[method].push(ticket);
+                self.queues[method].push(entry);
             }
         }
         if !in_time {
-            for (queue, pinned) in self.queues.iter_mut().zip(&mut seat.pinned) {
-                pinned.take().into_iter().for_each(|ticket| queue.push(ticket));
+            for (queue, pinned) in self.queues.iter_mut().zip(&mut worker.pinned) {
+                pinned.take().into_iter().for_each(|entry| queue.push(entry));
             }
         }
         in_time
     }
 
-    /// Closes the instances whose time a straggler is using up, and writes off the seats that
+    /// Closes the instances whose time a straggler is using up, and abandons the workers that
     /// have overstayed. Returns their methods.
     ///
     /// Overstays grow by `interval` and not by the clock, so that suspending the process is safe.
-    pub(super) fn patrol(
+    pub(super) fn watchdog(
         &mut self,
         now: Instant,
         interval: Duration,
         instance_limit: Option<Duration>,
     ) -> Vec<usize> {
         let mut overdue = Vec::new();
-        for Seat { running, is_for_device, .. } in &mut self.seats {
+        for Worker { running, is_for_device, .. } in &mut self.workers {
             let Some(running) = running else { continue };
             if let Some(limit) = instance_limit {
                 let is_late = |slot: &&Arc<Slot<P>>| slot.spent() >= limit.saturating_add(GRACE);
@@ -284,9 +284,9 @@ impl<P: Problem> Rota<P> {
                 running.deadline.is_some_and(|end| now.saturating_duration_since(end) > leeway);
             let is_stopped = is_past || !running.is_wanted(&self.profiles[running.method]);
             // A device that hangs has a timeout of its own, and holds no permit.
-            if is_stopped && !running.is_written_off() && !*is_for_device {
+            if is_stopped && !running.is_abandoned() && !*is_for_device {
                 running.overstay += interval;
-                overdue.extend(running.is_written_off().then_some(running.method));
+                overdue.extend(running.is_abandoned().then_some(running.method));
             }
         }
         overdue

@@ -22,7 +22,7 @@ pub(crate) enum Change {
 }
 
 /// The store that a run writes to.
-pub(crate) struct Keeper {
+pub(crate) struct StoreWriter {
     /// `None` once it is closed.
     database: Mutex<Option<Database>>,
     backlog: Mutex<Backlog>,
@@ -40,22 +40,22 @@ struct Backlog {
     loss: Option<StoreError>,
 }
 
-impl Keeper {
+impl StoreWriter {
     /// `warn` hears of the first failure in each run of them.
     pub(crate) fn start(
         database: Database,
         warn: impl Fn(&StoreError) + Send + 'static,
     ) -> io::Result<Arc<Self>> {
-        let keeper = Arc::new(Self {
+        let writer = Arc::new(Self {
             database: Mutex::new(Some(database)),
             backlog: Mutex::default(),
             changed: Condvar::new(),
             thread: Mutex::new(None),
         });
-        let own = Arc::clone(&keeper);
+        let own = Arc::clone(&writer);
         let thread = std::thread::Builder::new().name("store".into());
-        *keeper.thread.lock() = Some(thread.spawn(move || own.save_until_closed(warn))?);
-        Ok(keeper)
+        *writer.thread.lock() = Some(thread.spawn(move || own.save_until_closed(warn))?);
+        Ok(writer)
     }
 
     /// Waits while the backlog is long, so that input cannot outrun the disk.

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::accounts::Accounts;
-use super::{Birth, Hunt, Member, News};
+use super::{Birth, Hunt, Member, Unsaved};
 use crate::store::{Database, StoreError};
 use crate::sudoku::extreme::Clues;
 
@@ -60,23 +60,24 @@ impl Hunt {
             };
             self.pool.admit(Member::new(clues, merit), expanded);
             self.note_ratings(Vec::from_iter(rating.map(|rating| (clues, rating))));
-            self.news.rated.clear();
+            self.unsaved.rated.clear();
         }
         Ok(damaged)
     }
 
     /// Saves what is new in one transaction, or with no store forgets it.
     pub(crate) fn save(&mut self, database: Option<&Database>) -> Result<(), StoreError> {
-        let news = std::mem::take(&mut self.news);
-        database
-            .map_or(Ok(()), |database| database.write(|connection| self.write(connection, &news)))
+        let unsaved = std::mem::take(&mut self.unsaved);
+        database.map_or(Ok(()), |database| {
+            database.write(|connection| self.write(connection, &unsaved))
+        })
     }
 
-    fn write(&self, connection: &Connection, news: &News) -> Result<()> {
+    fn write(&self, connection: &Connection, unsaved: &Unsaved) -> Result<()> {
         let (goal, generation) = (self.settings.goal.name(), self.generation as i64);
         let mut insert = connection
             .prepare_cached("INSERT OR IGNORE INTO puzzles VALUES (?, ?, ?, ?, ?, ?, 0, NULL)")?;
-        for Birth { member, origin } in &news.born {
+        for Birth { member, origin } in &unsaved.born {
             let (parent, operator) =
                 origin.map(|(parent, operator)| (parent.packed(), operator)).unzip();
             insert.execute(params![
@@ -91,16 +92,16 @@ impl Hunt {
         let mut expand = connection.prepare_cached(
             "UPDATE puzzles SET expanded = expanded | ? WHERE goal = ? AND puzzle = ?",
         )?;
-        for (clues, operator) in &news.expanded {
+        for (clues, operator) in &unsaved.expanded {
             expand.execute(params![1 << operator, goal, clues.packed()])?;
         }
         let mut rate = connection
             .prepare_cached("UPDATE puzzles SET rating = ? WHERE goal = ? AND puzzle = ?")?;
-        for (clues, rating) in &news.rated {
+        for (clues, rating) in &unsaved.rated {
             rate.execute(params![rating, goal, clues.packed()])?;
         }
         let seen =
-            Vec::from_iter(news.seen.iter().flat_map(|fingerprint| fingerprint.to_le_bytes()));
+            Vec::from_iter(unsaved.seen.iter().flat_map(|fingerprint| fingerprint.to_le_bytes()));
         connection.execute(
             "INSERT INTO seen VALUES (?, ?, ?) ON CONFLICT DO UPDATE
              SET fingerprints = unhex(hex(fingerprints) || hex(excluded.fingerprints))",

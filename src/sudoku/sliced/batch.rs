@@ -12,8 +12,8 @@ use crate::race::Stop;
 const WORK_A_ROUND: u64 = 24;
 
 /// A job that has one search under way at a time, and chooses the next by what that found.
-pub(crate) trait Errand {
-    /// `None` ends the errand.
+pub(crate) trait SearchTask {
+    /// `None` ends the task.
     fn next_search(&mut self) -> Option<Marks>;
 
     /// A break ends the search.
@@ -23,15 +23,15 @@ pub(crate) trait Errand {
     fn exhausted(&mut self) {}
 }
 
-/// One thread's solver. The same errands always take the same work, and find the same.
-pub(crate) struct Workshop {
+/// One thread's solver. The same tasks always take the same work, and find the same.
+pub(crate) struct BatchSolver {
     solver: Solver,
     stop: Stop,
     pub(crate) work: u64,
 }
 
-impl Workshop {
-    /// Once `stop` is due errands are dropped unfinished, and no result means anything.
+impl BatchSolver {
+    /// Once `stop` is due tasks are dropped unfinished, and no result means anything.
     pub(crate) fn new(stop: Stop) -> Self {
         Self { solver: Solver::new(Level::new()), stop, work: 0 }
     }
@@ -40,45 +40,45 @@ impl Workshop {
         self.stop.is_due()
     }
 
-    /// Has at most `width` errands in hand, and hands each to `done` with its place in line.
-    pub(crate) fn run<E: Errand>(
+    /// Has at most `width` tasks in hand, and hands each to `done` with its place in line.
+    pub(crate) fn run<E: SearchTask>(
         &mut self,
         width: usize,
-        errands: impl IntoIterator<Item = E>,
+        tasks: impl IntoIterator<Item = E>,
         done: impl FnMut(usize, E),
     ) {
         let slots = std::iter::repeat_with(|| None).take(width).collect();
-        let waiting = errands.into_iter().enumerate().fuse();
-        let mut desk = Desk { waiting, slots, ready: (0..width).collect(), done };
-        while !self.is_stopped() && self.solver.round(&mut desk, u64::MAX) {
+        let waiting = tasks.into_iter().enumerate().fuse();
+        let mut dispatcher = LaneDispatcher { waiting, slots, ready: (0..width).collect(), done };
+        while !self.is_stopped() && self.solver.round(&mut dispatcher, u64::MAX) {
             self.work += WORK_A_ROUND;
         }
         self.solver.clear();
     }
 
-    /// [`Workshop::run`] for errands that take little memory.
-    pub(crate) fn run_each<E: Errand>(
+    /// [`BatchSolver::run`] for tasks that take little memory.
+    pub(crate) fn run_each<E: SearchTask>(
         &mut self,
-        errands: impl IntoIterator<Item = E>,
+        tasks: impl IntoIterator<Item = E>,
         done: impl FnMut(usize, E),
     ) {
-        self.run(LANES, errands, done);
+        self.run(LANES, tasks, done);
     }
 
-    /// What `result` makes of each finished errand, in their order.
-    pub(crate) fn map<E: Errand, T>(
+    /// What `result` makes of each finished task, in their order.
+    pub(crate) fn map<E: SearchTask, T>(
         &mut self,
-        errands: impl IntoIterator<Item = E>,
+        tasks: impl IntoIterator<Item = E>,
         result: impl Fn(E) -> T,
     ) -> Vec<T> {
         let mut results = Vec::new();
-        self.run_each(errands, |place, errand| results.push((place, result(errand))));
+        self.run_each(tasks, |place, task| results.push((place, result(task))));
         results.sort_unstable_by_key(|(place, _)| *place);
         results.into_iter().map(|(_, result)| result).collect()
     }
 }
 
-struct Desk<W, E, D> {
+struct LaneDispatcher<W, E, D> {
     waiting: W,
     slots: Vec<Option<(usize, E)>>,
     /// The slots that have no search under way.
@@ -86,16 +86,18 @@ struct Desk<W, E, D> {
     done: D,
 }
 
-impl<W: Iterator<Item = (usize, E)>, E: Errand, D: FnMut(usize, E)> Client for Desk<W, E, D> {
+impl<W: Iterator<Item = (usize, E)>, E: SearchTask, D: FnMut(usize, E)> Client
+    for LaneDispatcher<W, E, D>
+{
     fn next_puzzle(&mut self) -> Option<(usize, Marks)> {
         while let Some(index) = self.ready.pop() {
             let slot = &mut self.slots[index];
             loop {
-                if let Some(marks) = slot.as_mut().and_then(|(_, errand)| errand.next_search()) {
+                if let Some(marks) = slot.as_mut().and_then(|(_, task)| task.next_search()) {
                     return Some((index, marks));
                 }
-                if let Some((place, errand)) = slot.take() {
-                    (self.done)(place, errand);
+                if let Some((place, task)) = slot.take() {
+                    (self.done)(place, task);
                 }
                 *slot = self.waiting.next();
                 if slot.is_none() {
@@ -107,12 +109,12 @@ impl<W: Iterator<Item = (usize, E)>, E: Errand, D: FnMut(usize, E)> Client for D
     }
 
     fn solution(&mut self, index: usize, solution: &Marks) -> ControlFlow<()> {
-        let Some((_, errand)) = &mut self.slots[index] else { return ControlFlow::Break(()) };
-        errand.solution(solution).map_break(|()| self.ready.push(index))
+        let Some((_, task)) = &mut self.slots[index] else { return ControlFlow::Break(()) };
+        task.solution(solution).map_break(|()| self.ready.push(index))
     }
 
     fn exhausted(&mut self, index: usize) {
-        self.slots[index].iter_mut().for_each(|(_, errand)| errand.exhausted());
+        self.slots[index].iter_mut().for_each(|(_, task)| task.exhausted());
         self.ready.push(index);
     }
 }
