@@ -40,6 +40,7 @@ pub mod sat;
 mod simd;
 mod store;
 pub mod sudoku;
+mod threads;
 mod writer;
 
 pub use grid::Grid;

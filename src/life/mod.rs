@@ -45,6 +45,8 @@ impl Problem for Life {
     /// This is room for 900,000 of the contest's.
     const WINDOW_BYTES: usize = 1 << 30;
 
+    const POOL_SIZE: usize = 3;
+
     fn verify(instance: &Instance, start: &Board) -> Result<Cost, String> {
         instance.wrong_cells(start).map(|wrong| wrong.population() as Cost)
     }

@@ -1,29 +1,38 @@
-//! Stands between the methods and the incumbents: checks each claim, and keeps faults local.
+//! The result checker: verifies what a method hands in, contains its faults, and meters its work.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::Duration;
 
 use crossbeam::channel::Sender;
+use parking_lot::Mutex;
 
 use super::incident::panic_message;
 use super::incumbent::{Goal, Incumbent, Submission};
-use super::{Credit, Incident, IncidentKind, Method, Problem, Profile, Verified};
+use super::statistics::thread_cpu_time;
+use super::{Cost, Credit, Incident, IncidentKind, Method, Problem, Profile, Statistics, Verified};
 
 /// One fault may be down to one instance. This many, and the method itself is broken.
 const FAULTS_ALLOWED: u32 = 3;
 
-/// A method in a race, and its conduct so far.
+/// A method in a race, with its faults and statistics so far.
 pub(super) struct Competitor<P: Problem> {
     pub(super) method: Box<dyn Method<P>>,
     pub(super) profile: Profile,
     pub(super) is_fallback: bool,
     faults: AtomicU32,
+    statistics: Mutex<Statistics>,
 }
 
 impl<P: Problem> Competitor<P> {
     pub(super) fn new(method: Box<dyn Method<P>>, is_fallback: bool) -> Self {
-        Self { profile: method.profile(), method, is_fallback, faults: AtomicU32::new(0) }
+        let profile = method.profile();
+        let statistics = Mutex::new(Statistics { method: profile.name, ..Statistics::default() });
+        Self { profile, method, is_fallback, faults: AtomicU32::new(0), statistics }
+    }
+
+    pub(super) fn statistics(&self) -> Statistics {
+        *self.statistics.lock()
     }
 
     pub(super) fn is_dropped(&self) -> bool {
@@ -31,14 +40,52 @@ impl<P: Problem> Competitor<P> {
     }
 }
 
-/// The checker of one method.
+/// Serves one method for one turn, or for one chunk of the first pass.
 pub(super) struct ResultChecker<'a, P: Problem> {
     pub(super) competitor: &'a Competitor<P>,
     pub(super) goal: Goal,
-    pub(super) incidents: &'a Sender<Incident>,
+    incidents: &'a Sender<Incident>,
+    /// Kept apart from the method's total, which threads would contend for on every answer.
+    gain: AtomicU64,
 }
 
-impl<P: Problem> ResultChecker<'_, P> {
+impl<'a, P: Problem> ResultChecker<'a, P> {
+    pub(super) fn new(
+        competitor: &'a Competitor<P>,
+        goal: Goal,
+        incidents: &'a Sender<Incident>,
+    ) -> Self {
+        Self { competitor, goal, incidents, gain: AtomicU64::new(0) }
+    }
+
+    pub(super) fn gain(&self) -> Cost {
+        self.gain.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count_gain(&self, gain: Cost) {
+        // One thread has the checker at a time, so this need not be one atomic step.
+        self.gain.store(self.gain().saturating_add(gain), Ordering::Relaxed);
+    }
+
+    pub(super) fn count_work(&self, work: f64, child_time: Duration) {
+        let mut statistics = self.competitor.statistics.lock();
+        statistics.work += work;
+        statistics.cpu_time += child_time;
+    }
+
+    /// [`ResultChecker::guard`], adding the CPU time and the gain to the method's statistics.
+    pub(super) fn metered<T>(&self, work: impl FnOnce(&dyn Method<P>) -> T) -> Option<T> {
+        let began = thread_cpu_time();
+        let result = self.guard(work);
+        let (cpu_time, gain) = (thread_cpu_time().saturating_sub(began), self.gain());
+        self.competitor.statistics.lock().add(&Statistics {
+            cpu_time,
+            gain,
+            ..Statistics::default()
+        });
+        result
+    }
+
     pub(super) fn check_answer(
         &self,
         instance: &P::Instance,

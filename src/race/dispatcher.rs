@@ -1,4 +1,4 @@
-//! Decides which method a free thread runs next, on which instances, and for how long.
+//! The dispatcher: keeps the queues and the workers' state, and carries out what [`policy`] decides.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,19 +7,10 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::limits::GRACE;
+use super::policy::{self, Candidate, Load, Usage};
 use super::queue::{Queue, QueueEntry};
-use super::shares::Shares;
 use super::slot::{Slot, Totals};
 use super::{Cost, Pace, Problem, Profile};
-
-/// A resumable turn lasts a quarter of the time spent so far, within these bounds: pausing costs
-/// a solver its trail, but a long turn keeps the other methods waiting.
-const SHORTEST_SLICE: Duration = Duration::from_millis(25);
-const LONGEST_SLICE: Duration = Duration::from_secs(1);
-
-/// A planner's reserve grows by itself for each so many open instances. In a crowd, quick methods
-/// gain faster until it is too late for a plan to reach every instance.
-const CROWD: f64 = 2000.0;
 
 /// How long a stopped turn may go on before its thread is abandoned.
 const OVERSTAY_ALLOWED: Duration = Duration::from_secs(3);
@@ -43,7 +34,7 @@ pub(super) struct TurnResult<P: Problem> {
     pub(super) gain: Cost,
 }
 
-/// One thread's place at the table.
+/// One worker thread's state.
 struct Worker<P: Problem> {
     /// For each method, the instance whose paused search this thread holds.
     pinned: Vec<Option<QueueEntry<P>>>,
@@ -55,7 +46,9 @@ struct Running<P: Problem> {
     method: usize,
     slots: Vec<Arc<Slot<P>>>,
     prospect: Prospect,
+    length: Duration,
     deadline: Option<Instant>,
+    /// How long it has run since it should have stopped.
     overstay: Duration,
 }
 
@@ -74,7 +67,7 @@ impl<P: Problem> Running<P> {
 struct Prospect {
     source: Source,
     promise: f64,
-    length: Duration,
+    spent: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -90,7 +83,7 @@ pub(super) struct Dispatcher<P: Problem> {
     profiles: Vec<Profile>,
     queues: Vec<Queue<P>>,
     workers: Vec<Worker<P>>,
-    shares: Shares,
+    usage: Usage,
     threads: usize,
     seeds: Xoshiro256PlusPlus,
     totals: Arc<Totals>,
@@ -106,7 +99,7 @@ impl<P: Problem> Dispatcher<P> {
         Self {
             admissions_ended: false,
             queues: profiles.iter().copied().map(Queue::new).collect(),
-            shares: Shares::new(profiles.len()),
+            usage: Usage::new(profiles.len()),
             profiles,
             workers: Vec::new(),
             threads,
@@ -123,6 +116,10 @@ impl<P: Problem> Dispatcher<P> {
 
     pub(super) fn is_for_device(&self, worker: usize) -> bool {
         self.workers[worker].is_for_device
+    }
+
+    pub(super) fn is_abandoned(&self, worker: usize) -> bool {
+        self.workers[worker].running.as_ref().is_some_and(Running::is_abandoned)
     }
 
     pub(super) fn set_profile(&mut self, method: usize, profile: Profile) {
@@ -149,15 +146,29 @@ impl<P: Problem> Dispatcher<P> {
         let prospects: Vec<(usize, Prospect)> = (0..self.profiles.len())
             .filter_map(|method| Some((method, self.prospect(worker, method)?)))
             .collect();
-        let (method, prospect) = self.choose(&prospects)?;
+        let candidate =
+            |&(method, Prospect { source, promise, spent }): &(usize, Prospect)| Candidate {
+                method,
+                profile: self.profiles[method],
+                promise,
+                spent,
+                is_shared: matches!(source, Source::Joining(_)),
+                running: self.running(method).count(),
+                running_time: self.running(method).map(|(_, turn)| turn.length).sum(),
+            };
+        let (open, remaining_cost) = (self.totals.open(), self.totals.remaining_cost());
+        let load = Load { threads: self.threads, open, remaining_cost };
+        let slice = policy::next_slice(
+            &self.usage,
+            load,
+            &Vec::from_iter(prospects.iter().map(candidate)),
+        )?;
+        let ((method, prospect), length) = (prospects[slice.candidate], slice.length);
         let profile = self.profiles[method];
 
-        // A batch leaves enough instances for the other threads.
-        let threads = if is_on_device { 1 } else { self.threads };
-        let count = self.totals.open().div_ceil(threads).clamp(1, profile.batch_size());
         let entries = match prospect.source {
             Source::Pinned => Vec::from_iter(self.workers[worker].pinned[method].take()),
-            Source::Queue => self.queues[method].take(count),
+            Source::Queue => self.queues[method].take(slice.instances),
             Source::Joining(_) => Vec::new(),
         };
         let slots: Vec<Arc<Slot<P>>> = match prospect.source {
@@ -166,10 +177,10 @@ impl<P: Problem> Dispatcher<P> {
         };
 
         let is_cut = profile.pace != Pace::Restarting || !self.has_no_rival(method);
-        let deadline = Instant::now().checked_add(prospect.length).filter(|_| is_cut);
+        let deadline = Instant::now().checked_add(length).filter(|_| is_cut);
         let overstay = Duration::ZERO;
         self.workers[worker].running =
-            Some(Running { method, slots: slots.clone(), prospect, deadline, overstay });
+            Some(Running { method, slots: slots.clone(), prospect, length, deadline, overstay });
         Some(Assignment {
             method,
             is_on_device,
@@ -183,9 +194,10 @@ impl<P: Problem> Dispatcher<P> {
     fn prospect(&mut self, worker: usize, method: usize) -> Option<Prospect> {
         let profile = Some(self.profiles[method])
             .filter(|own| own.is_on_device == self.is_for_device(worker))?;
-        let of_entry = |source, entry: &QueueEntry<P>| {
-            let length = turn_length(&profile, entry.spent);
-            Prospect { source, promise: entry.bid.promise, length }
+        let of_entry = |source, entry: &QueueEntry<P>| Prospect {
+            source,
+            promise: entry.bid.promise,
+            spent: entry.spent,
         };
         let pinned = &mut self.workers[worker].pinned[method];
         pinned.take_if(|entry| entry.is_obsolete(&profile));
@@ -201,29 +213,6 @@ impl<P: Problem> Dispatcher<P> {
             is_own && may_join && running.is_wanted(&profile)
         })?;
         Some(Prospect { source: Source::Joining(other), ..running.prospect })
-    }
-
-    /// The method with the least time for its share. A second search of one instance repeats most
-    /// of the first, so it comes last unless the method's share would keep both threads busy.
-    fn choose(&self, prospects: &[(usize, Prospect)]) -> Option<(usize, Prospect)> {
-        let share = |method: usize, prospect: Prospect| {
-            let (profile, open) = (&self.profiles[method], self.totals.open());
-            let crowding = if profile.plans() { 1.0 + open as f64 / CROWD } else { 1.0 };
-            let reserve = profile.reserve * prospect.promise * crowding;
-            self.shares.share(method, reserve, open, self.totals.remaining_cost())
-        };
-        let all: f64 = prospects.iter().map(|&(method, prospect)| share(method, prospect)).sum();
-        let rank = |&(method, prospect): &(usize, Prospect)| {
-            let under_way = || self.running(method).map(|(_, turn)| turn.prospect.length);
-            let threads_earned = share(method, prospect) / all * self.threads as f64;
-            let is_repeat = self.profiles[method].pace == Pace::Resumable
-                && matches!(prospect.source, Source::Joining(_))
-                && threads_earned < under_way().count() as f64 + 0.75;
-            let time = self.shares.recent_time(method) + under_way().sum() + prospect.length;
-            (is_repeat, time.as_secs_f64() / share(method, prospect))
-        };
-        let order = |a: (bool, f64), b: (bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
-        prospects.iter().min_by(|a, b| order(rank(a), rank(b))).copied()
     }
 
     fn running(&self, method: usize) -> impl Iterator<Item = (usize, &Running<P>)> {
@@ -242,11 +231,10 @@ impl<P: Problem> Dispatcher<P> {
         let TurnResult { method, entries, time, gain } = result;
         let (worker, profile) = (&mut self.workers[worker], self.profiles[method]);
         let in_time = worker.running.take().is_some_and(|running| !running.is_abandoned());
-        self.shares.book(method, time, gain);
+        self.usage.record(method, time, gain);
         for entry in entries.into_iter().filter(|entry| !entry.is_obsolete(&profile)) {
-            // Eviction loses the search, so each stay at least doubles the time spent.
             let stay = entry.spent - entry.spent_before_stay;
-            let may_leave = stay >= profile.patience.max(entry.spent_before_stay);
+            let may_leave = policy::may_evict(&profile, stay, entry.spent_before_stay);
             let is_evicted = !in_time || (may_leave && self.queues[method].outranks(&entry));
             if profile.pace == Pace::Resumable && !is_evicted {
                 worker.pinned[method] = Some(entry);
@@ -290,13 +278,5 @@ impl<P: Problem> Dispatcher<P> {
             }
         }
         overdue
-    }
-}
-
-fn turn_length(profile: &Profile, spent: Duration) -> Duration {
-    match profile.pace {
-        Pace::Resumable => (spent / 4).clamp(SHORTEST_SLICE, LONGEST_SLICE),
-        Pace::Restarting => spent.max(profile.patience),
-        Pace::Batch(_) | Pace::FirstPassOnly => profile.patience,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use std::{io, vec};
 
@@ -14,10 +15,15 @@ use super::intake::{Chunk, End, Entry, Intake, entry_bytes};
 use super::limits::GRACE;
 use super::scheduler::Scheduler;
 use super::slot::InstanceState;
-use super::{Cost, Flag, Incident, Options, Outcome, Problem, Stop, workers};
+use super::workers::Workers;
+use super::{Cost, Flag, Incident, Options, Outcome, Problem, Statistics, Stop};
+use crate::threads::{ThreadPool, join_within};
 
 /// The longest that the driver sleeps, and that a part-filled chunk waits for more input.
 const TICK: Duration = Duration::from_millis(5);
+
+/// How long to wait for the thread that reads the input. It may be blocked on a silent pipe.
+const READER_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Receives a race's results, on the thread that runs it. `L` is the caller's label for an entry.
 pub trait Observer<P: Problem, L> {
@@ -29,6 +35,9 @@ pub trait Observer<P: Problem, L> {
 
     /// Called when something goes wrong with a method.
     fn incident(&mut self, _incident: Incident) {}
+
+    /// Called once, after the last result, with each method's totals.
+    fn statistics(&mut self, _methods: &[Statistics]) {}
 }
 
 /// Where a race stands.
@@ -65,7 +74,11 @@ pub(super) struct Driver<P: Problem, L> {
     interrupt: Flag,
     scheduler: Arc<Scheduler<P>>,
     intake: Arc<Intake<P, L>>,
-    pool: rayon::ThreadPool,
+    pool: ThreadPool,
+    /// `None` once they have been joined.
+    threads: Option<(Workers, JoinHandle<()>)>,
+    join_timeout: Duration,
+    wins: Vec<(&'static str, usize)>,
     parker: Parker,
     incidents: Receiver<Incident>,
     /// The chunks in the first pass, oldest first.
@@ -88,17 +101,18 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
         input: impl Iterator<Item = Entry<P, L>> + Send + 'static,
     ) -> io::Result<Self> {
         let (parker, (report, incidents)) = (Parker::new(), unbounded());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.get());
-        let driver = Self {
+        let pool = ThreadPool::new(options.threads.get())?;
+        let scheduler =
+            Arc::new(Scheduler::new(competitors, options, report, parker.unparker().clone()));
+        let (intake, reader) = Intake::start(input, parker.unparker().clone())?;
+        let mut driver = Self {
             interrupt: options.interrupt.clone(),
-            pool: pool.panic_handler(drop).build().map_err(io::Error::other)?,
-            scheduler: Arc::new(Scheduler::new(
-                competitors,
-                options,
-                report,
-                parker.unparker().clone(),
-            )),
-            intake: Intake::start(input, parker.unparker().clone())?,
+            pool,
+            threads: None,
+            join_timeout: options.join_timeout,
+            wins: scheduler.statistics().iter().map(|own| (own.method, 0)).collect(),
+            scheduler,
+            intake,
             parker,
             incidents,
             passing: VecDeque::new(),
@@ -109,7 +123,8 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
             input_is_ready: false,
             end: None,
         };
-        workers::start(Arc::clone(&driver.scheduler), driver.stop())?;
+        driver.threads =
+            Some((Workers::start(Arc::clone(&driver.scheduler), driver.stop())?, reader));
         Ok(driver)
     }
 
@@ -137,7 +152,18 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
             self.parker.park_deadline(grace_ends);
         }
         self.deliver(observer, true);
+        self.join_threads();
+        let mut statistics = self.scheduler.statistics();
+        statistics.iter_mut().zip(&self.wins).for_each(|(own, &(_, wins))| own.wins = wins);
+        observer.statistics(&statistics);
         Ending { read_everything: self.end == Some(End::AllRead) }
+    }
+
+    fn join_threads(&mut self) {
+        if let Some((workers, reader)) = self.threads.take() {
+            workers.join(self.join_timeout);
+            join_within(self.join_timeout.min(READER_TIMEOUT), [reader]);
+        }
     }
 
     fn stop(&self) -> Stop {
@@ -208,7 +234,12 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
                 && let (Some(label), Some(place)) = (labels.next(), places.next())
                 && let Some(entry) = instances.next()
             {
-                let finish = |instance: Option<&P::Instance>, outcome| {
+                let finish = |instance: Option<&P::Instance>, outcome: Outcome<P::Answer>| {
+                    if let Some((_, wins)) =
+                        self.wins.iter_mut().find(|(name, _)| Some(*name) == outcome.method)
+                    {
+                        *wins += 1;
+                    }
                     self.bytes -= entry_bytes::<P>(instance);
                     observer.finished(label, instance, outcome);
                 };

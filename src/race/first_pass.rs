@@ -10,6 +10,7 @@ use super::slot::{InstanceState, Slot};
 use super::{Flag, Problem, WarmStart};
 
 /// A method's view of a chunk.
+#[doc(alias = "presolve")]
 pub struct FirstPass<'a, P: Problem> {
     instances: &'a [Result<P::Instance, String>],
     places: &'a mut [Place<P>],
@@ -48,6 +49,11 @@ impl<P: Problem> FirstPass<'_, P> {
         }
     }
 
+    /// As [`Job::count_work`](super::Job::count_work).
+    pub fn count_work(&self, units: f64) {
+        self.checker.count_work(units, Duration::ZERO);
+    }
+
     fn entrants(&mut self) -> impl Iterator<Item = Entrant<'_, P>> {
         let (checker, halted) = (self.checker, self.halted);
         self.instances.iter().zip(&mut *self.places).filter_map(move |entry| match entry {
@@ -77,6 +83,7 @@ pub struct Entrant<'a, P: Problem> {
     checker: &'a ResultChecker<'a, P>,
     /// `None` where the time is charged afterwards.
     began: Option<Instant>,
+    /// It has offered a wrong answer, so its counts and verdicts are ignored.
     discredited: bool,
 }
 
@@ -123,7 +130,12 @@ impl<'a, P: Problem> Entrant<'a, P> {
     fn submit(&mut self, claim: Option<Submission<P::Answer>>) {
         let time = self.state.spent + self.began.map_or(Duration::ZERO, |began| began.elapsed());
         match claim {
-            Some(claim) => self.checker.record(&mut self.state.incumbent, claim, time),
+            Some(claim) => {
+                let (incumbent, goal) = (&mut self.state.incumbent, self.checker.goal);
+                let before = incumbent.cost_to_settle(goal);
+                self.checker.record(incumbent, claim, time);
+                self.checker.count_gain(before.saturating_sub(incumbent.cost_to_settle(goal)));
+            }
             None => self.discredited = true,
         }
     }
@@ -140,7 +152,7 @@ pub(super) enum Place<P: Problem> {
 }
 
 /// Runs every method's first pass, and enters what is left in the race. Everything else stays
-/// where it is: moving a sudoku a few times costs as much as solving it. `warm_starts` come with
+/// where it is: moving an easy instance a few times costs as much as solving it. `warm_starts` come with
 /// their instances' places in the chunk.
 pub(super) fn run<P: Problem>(
     scheduler: &Scheduler<P>,
@@ -169,7 +181,7 @@ pub(super) fn run<P: Problem>(
     for checker in scheduler.checkers().filter(|checker| !checker.competitor.is_dropped()) {
         let (checker, halted) = (&checker, &scheduler.halted);
         let mut chunk = FirstPass { instances, places: &mut places, checker, halted };
-        checker.guard(|method| method.first_pass(&mut chunk));
+        checker.metered(|method| method.first_pass(&mut chunk));
     }
     let mut journals = journals.into_iter().peekable();
     for (index, (entry, place)) in instances.iter_mut().zip(&mut places).enumerate() {

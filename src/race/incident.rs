@@ -35,6 +35,7 @@ impl IncidentKind {
 /// A report about one method. No result depends on what it describes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias("fault", "diagnostic"))]
 pub struct Incident {
     /// The method's name.
     pub method: &'static str,

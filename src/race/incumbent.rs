@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::{Cost, Credit, Findings, Outcome, Status, Verdict, Verified};
 
-/// A search that numbers its solutions is checked for repeats this far, and then believed.
+/// A search that numbers its solutions is checked for repeats up to this number. Beyond it only
+/// the count is kept, so that counting takes constant memory.
 const NUMBERED_FINGERPRINTS: u64 = 100;
 
 /// When an instance counts as settled.
@@ -14,11 +15,11 @@ const NUMBERED_FINGERPRINTS: u64 = 100;
 pub(super) struct Goal {
     pub(super) solutions: u64,
     pub(super) list: bool,
-    /// Without a time limit nothing would ever end the work on an unsolvable instance.
+    /// Whether to keep lowering the cost of an unsolvable instance. Only a time limit would end that.
     pub(super) improves_unsolvable: bool,
 }
 
-/// What a method brings to the incumbent.
+/// An answer or a verdict, as a method hands it in.
 pub(super) enum Submission<A> {
     Answer(Verified<A>),
     /// A complete search's solution, and how many different ones it has now found.
@@ -29,7 +30,7 @@ pub(super) enum Submission<A> {
     Total(u64),
     /// There is none, for this reason.
     Refutation(String),
-    /// The method believes that there is none, which counts for nothing.
+    /// An outside solver says that there is none. That is recorded, and settles nothing.
     UntrustedRefutation,
 }
 
@@ -41,6 +42,7 @@ pub(super) enum Stage {
     Settled,
 }
 
+/// Two are equal if nothing worth saving has changed between them.
 #[derive(PartialEq, Eq)]
 pub(super) struct Revision(Option<Cost>, bool, u64, bool);
 
@@ -81,7 +83,8 @@ impl<A: Clone + Hash> Incumbent<A> {
         Self { best: None, fallback: None, total: None, remarks: None, further: None }
     }
 
-    /// A count is believed only if its solutions need not be listed, or are all in hand.
+    /// Starts from earlier findings. Their count of solutions is dropped if the solutions must be
+    /// listed and some are missing.
     pub(super) fn resumed(findings: Findings<A>, goal: Goal) -> Self {
         let mut incumbent = Self::new();
         if let Some((best, credit)) = findings.best {
@@ -121,7 +124,7 @@ impl<A: Clone + Hash> Incumbent<A> {
         self.best.as_ref().map(|(answer, _)| answer)
     }
 
-    /// Verified solutions outrank any total, so a total that they exceed is struck out.
+    /// Verified solutions outrank a claimed total, so a total below their number is dropped.
     pub(super) fn record(
         &mut self,
         claim: Submission<A>,
@@ -241,6 +244,11 @@ impl<A: Clone + Hash> Incumbent<A> {
         self.best().map_or(1, |best| best.cost().max(1))
     }
 
+    /// The remaining cost, which is 0 once the instance is settled.
+    pub(super) fn cost_to_settle(&self, goal: Goal) -> Cost {
+        if self.stage(goal) == Stage::Settled { 0 } else { self.remaining_cost() }
+    }
+
     pub(super) fn into_outcome(mut self, spent: Duration) -> Outcome<A> {
         if let Some((answer, credit)) = self.fallback.take().map(|held| *held) {
             keep_better(&mut self.best, answer, credit);
@@ -285,7 +293,7 @@ fn miscount(credit: Credit, total: u64, verified: u64) -> Contradiction {
 }
 
 /// 128 bits stand in for a solution, so that counting need not keep the solutions themselves.
-fn fingerprint(answer: &impl Hash) -> u128 {
+pub(super) fn fingerprint(answer: &impl Hash) -> u128 {
     let mut hasher = DefaultHasher::new();
     answer.hash(&mut hasher);
     let high = hasher.finish();

@@ -2,13 +2,14 @@
 
 use std::io;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use crossbeam::sync::Unparker;
 use parking_lot::{Condvar, Mutex};
 
 use super::{Problem, WarmStart};
 
-/// The caller's label, an instance or the reason that there is none, and its warm_start.
+/// The caller's label, an instance or the reason that there is none, and its warm start.
 pub(crate) type Entry<P, L> =
     (L, Result<<P as Problem>::Instance, String>, Option<Box<WarmStart<P>>>);
 
@@ -54,17 +55,17 @@ impl<P: Problem, L: Send + 'static> Intake<P, L> {
     pub(super) fn start(
         input: impl Iterator<Item = Entry<P, L>> + Send + 'static,
         driver: Unparker,
-    ) -> io::Result<Arc<Self>> {
+    ) -> io::Result<(Arc<Self>, JoinHandle<()>)> {
         let intake =
             Arc::new(Self { chunk: Mutex::new(Chunk::empty(0, None)), emptied: Condvar::new() });
         let filled = Arc::clone(&intake);
-        std::thread::Builder::new().name("intake".into()).spawn(move || {
+        let thread = std::thread::Builder::new().name("intake".into()).spawn(move || {
             let fill = std::panic::AssertUnwindSafe(|| filled.fill(input, &driver));
             let end = std::panic::catch_unwind(fill).unwrap_or(End::Abandoned);
             filled.chunk.lock().end.get_or_insert(end);
             driver.unpark();
         })?;
-        Ok(intake)
+        Ok((intake, thread))
     }
 
     fn fill(&self, input: impl Iterator<Item = Entry<P, L>>, driver: &Unparker) -> End {

@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::{FirstPass, Problem, Turn};
 
 /// A way to look for answers. One value serves every thread.
+#[doc(alias("subsolver", "solver", "heuristic"))]
 pub trait Method<P: Problem>: Send + Sync {
-    /// Its name and habits.
+    /// Its name, and how it is scheduled.
     fn profile(&self) -> Profile;
 
     /// Why it cannot run here at all, and how to mend that. The race leaves such a method out.
@@ -37,6 +38,7 @@ pub trait Method<P: Problem>: Send + Sync {
 /// How a method's work divides into turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("preemption", "time slicing"))]
 pub enum Pace {
     /// It takes no turns: the first pass is all it does.
     FirstPassOnly,
@@ -50,7 +52,7 @@ pub enum Pace {
     Restarting,
 }
 
-/// A method's name and habits.
+/// A method's name, and how it is scheduled.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Profile {
@@ -61,10 +63,13 @@ pub struct Profile {
     /// How its work divides into turns.
     pub pace: Pace,
     /// Its share of the threads while no method is gaining, relative to the other methods'.
+    #[doc(alias = "base weight")]
     pub reserve: f64,
     /// The shortest attempt worth making: a batch's turn, or the first stay on an instance.
+    #[doc(alias = "minimum time slice")]
     pub patience: Duration,
     /// How far past its end a turn may run, for work that cannot pause.
+    #[doc(alias = "overrun")]
     pub leeway: Duration,
     /// Its turns go to one more thread, which mostly waits for a GPU and takes no permit. Such a method
     /// is asked for its profile again after each turn, and may then leave the device.
@@ -109,7 +114,7 @@ impl Profile {
     }
 
     /// Whether it sets the length of its own turns, and so makes few and long ones.
-    pub(super) fn plans(&self) -> bool {
+    pub(super) fn has_long_slices(&self) -> bool {
         !self.leeway.is_zero()
     }
 
@@ -121,11 +126,13 @@ impl Profile {
     }
 }
 
-/// A method's interest in an instance.
+/// A method's estimate of how well it will do on an instance.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(alias = "priority")]
 pub struct Bid {
     /// How well time spent on it should pay, up to 1. The method's time follows this figure.
+    #[doc(alias = "expected gain")]
     pub promise: f64,
     /// Only instances of one kind share a batch.
     pub kind: u64,

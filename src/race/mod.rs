@@ -1,7 +1,9 @@
 //! Races methods on instances and keeps the best verified answer of each. Knows no puzzle.
 //!
 //! A [`Problem`] says what an answer is worth, a [`Method`] looks for answers, and a [`Race`]
-//! shares the threads between the methods.
+//! shares the threads between the methods, in time slices that are called [`Turn`]s. Only an answer
+//! that passes the problem's verifier becomes [`Verified`], and only a complete method may say that
+//! there is none.
 
 mod checker;
 mod clock;
@@ -14,12 +16,14 @@ mod intake;
 mod limits;
 mod method;
 mod outcome;
+mod policy;
+mod pool;
 mod problem;
 mod queue;
 mod scheduler;
 mod setup;
-mod shares;
 mod slot;
+mod statistics;
 mod stop;
 mod turn;
 mod verified;
@@ -34,6 +38,7 @@ pub use method::{Bid, Method, Pace, Profile};
 pub use outcome::{Outcome, Status};
 pub use problem::{Cost, Problem};
 pub use setup::{Options, Race};
+pub use statistics::Statistics;
 pub use stop::{Flag, Stop};
 pub use turn::{Job, Turn};
 pub use verified::Verified;

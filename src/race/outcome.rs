@@ -47,6 +47,7 @@ pub struct Outcome<A> {
     /// The time spent on the instance until then; in all, if nothing was found.
     pub time: Duration,
     /// The best answer. An unsolvable instance may have an inexact one.
+    #[doc(alias = "incumbent")]
     pub best: Option<Verified<A>>,
     /// How many different solutions were found, up to the number wanted.
     pub solutions: u64,
@@ -56,7 +57,7 @@ pub struct Outcome<A> {
     pub others: Vec<Verified<A>>,
     /// Why the instance is invalid, or what makes it unsolvable.
     pub message: Option<String>,
-    /// The methods that said so, and have no right to be believed.
+    /// The outside solvers that call it unsolvable. They give no proof, so that sets no status.
     pub claimed_unsolvable_by: Vec<&'static str>,
 }
 
@@ -69,6 +70,22 @@ impl<A> Outcome<A> {
     /// The best answer, and one other solution.
     pub(crate) fn first_two(&self) -> [Option<&A>; 2] {
         [self.best.as_ref(), self.others.first()].map(|answer| answer.map(Verified::answer))
+    }
+
+    /// The same outcome with its answers in another form.
+    pub(crate) fn map<B>(&self, convert: impl Fn(&A) -> B) -> Outcome<B> {
+        let Self { status, method, time, solutions, exhausted, .. } = *self;
+        Outcome {
+            status,
+            method,
+            time,
+            best: self.best.as_ref().map(|best| best.map(&convert)),
+            solutions,
+            exhausted,
+            others: self.others.iter().map(|other| other.map(&convert)).collect(),
+            message: self.message.clone(),
+            claimed_unsolvable_by: self.claimed_unsolvable_by.clone(),
+        }
     }
 
     pub(super) fn flawed(message: String) -> Self {

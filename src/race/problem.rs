@@ -11,7 +11,8 @@ pub trait Problem: Sized + 'static {
     type Instance: Send + Sync + 'static;
     /// A candidate answer. Two solutions count as different when they hash differently.
     type Answer: Clone + Hash + Send + Sync + 'static;
-    /// Light state that methods keep with an instance, for later turns and for each other.
+    /// Light state that methods keep with an instance between their turns.
+    #[doc(alias = "shared state")]
     type Hint: Default + Send + 'static;
 
     /// Reading pauses while the instances that await their turn to be written exceed this.
@@ -21,14 +22,18 @@ pub trait Problem: Sized + 'static {
     /// and little enough to share out evenly.
     const CHUNK_BYTES: usize = 64 << 10;
 
+    /// How many of the best inexact answers [`Job::pool`](super::Job::pool) holds.
+    const POOL_SIZE: usize = 0;
+
     /// Judges an answer, with plain code that shares nothing with any method.
     ///
     /// # Errors
     /// Says why the answer is wrong. A puzzle with no use for near misses rejects them here.
     fn verify(instance: &Self::Instance, answer: &Self::Answer) -> Result<Cost, String>;
 
-    /// Why the instance plainly has no solution, if that can be seen at a glance. No method is
+    /// Why the instance plainly has no solution, if a quick check shows that. No method is
     /// then given it, so methods may rely on its having no such flaw.
+    #[doc(alias = "presolve")]
     fn flaw(_instance: &Self::Instance) -> Option<String> {
         None
     }

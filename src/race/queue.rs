@@ -6,13 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slot::Slot;
-use super::{Bid, Problem, Profile};
+use super::{Bid, Problem, Profile, policy};
 
-/// A planner's first turn on an instance counts as this part of its patience. So it comes to every
-/// instance before it comes back to any but the worst.
-const FIRST_PLAN: f64 = 1.0 / 16.0;
-
-/// One method's right to work on one instance. Dropping it gives the instance up.
+/// One instance in one method's queue. Dropping the entry withdraws the method from the instance.
 pub(super) struct QueueEntry<P: Problem> {
     pub(super) slot: Arc<Slot<P>>,
     pub(super) bid: Bid,
@@ -32,13 +28,8 @@ impl<P: Problem> QueueEntry<P> {
         self.slot.closed_to(profile).is_raised()
     }
 
-    /// The expected gain a second. A local search cuts cost by about the same fraction each time
-    /// that its effort doubles; an exact one has about the same chance of finishing.
     fn expected_gain(&self, profile: &Profile) -> f64 {
-        let remaining_cost = if profile.complete { 1.0 } else { self.slot.remaining_cost() as f64 };
-        let part = if profile.plans() { FIRST_PLAN } else { 1.0 };
-        let first_attempt = part * profile.patience.as_secs_f64() / profile.batch_size() as f64;
-        self.bid.promise * remaining_cost / (self.spent.as_secs_f64() + first_attempt)
+        policy::priority(profile, self.bid.promise, self.slot.remaining_cost(), self.spent)
     }
 }
 

@@ -1,4 +1,5 @@
-//! The one place where threads meet: it hands out turns and permits, and takes them back.
+//! The lock around the dispatcher. It hands out turns, and the permits that keep the number of busy
+//! threads within the limit.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::incumbent::{Goal, Stage};
 use super::limits::Limits;
 use super::queue::QueueEntry;
 use super::slot::{InstanceState, Slot, Totals};
-use super::{Bid, Flag, Incident, IncidentKind, Journal, Options, Pace, Problem};
+use super::{Bid, Flag, Incident, IncidentKind, Journal, Options, Pace, Problem, Statistics};
 
 pub(super) struct Scheduler<P: Problem> {
     pub(super) threads: usize,
@@ -34,7 +35,7 @@ struct State<P: Problem> {
     dispatcher: Dispatcher<P>,
     /// A turn or a chunk of the first pass needs one of these.
     free_permits: usize,
-    /// While input pours in, the first pass has the permits to itself.
+    /// While more input is ready, the first pass has the permits to itself.
     turns_held: bool,
 }
 
@@ -64,11 +65,7 @@ impl<P: Problem> Scheduler<P> {
     }
 
     pub(super) fn checker(&self, method: usize) -> ResultChecker<'_, P> {
-        ResultChecker {
-            competitor: &self.competitors[method],
-            goal: self.goal,
-            incidents: &self.incidents,
-        }
+        ResultChecker::new(&self.competitors[method], self.goal, &self.incidents)
     }
 
     pub(super) fn checkers(&self) -> impl Iterator<Item = ResultChecker<'_, P>> {
@@ -210,6 +207,22 @@ impl<P: Problem> Scheduler<P> {
             self.change(|state| state.free_permits += 1);
         }
         overdue.len()
+    }
+
+    pub(super) fn is_abandoned(&self, worker: usize) -> bool {
+        self.state.lock().dispatcher.is_abandoned(worker)
+    }
+
+    /// One for each name, in the methods' order. The wins are left to the driver.
+    pub(super) fn statistics(&self) -> Vec<Statistics> {
+        let mut all: Vec<Statistics> = Vec::new();
+        for own in self.competitors.iter().map(Competitor::statistics) {
+            match all.iter_mut().find(|other| other.method == own.method) {
+                Some(other) => other.add(&own),
+                None => all.push(own),
+            }
+        }
+        all
     }
 
     pub(super) fn is_idle(&self) -> bool {

@@ -31,6 +31,9 @@ pub struct Options {
     /// Whether, under a time limit, incomplete methods go on lowering the cost of an instance that
     /// is known to be unsolvable. True by default.
     pub improves_unsolvable: bool,
+    /// How long the race waits, once its results are out, for its threads and child processes to end.
+    /// They usually take milliseconds. One second by default; a program that exits next can set zero.
+    pub join_timeout: Duration,
     /// Whether the time limit must also leave time for the journals' last notes to be saved.
     pub(crate) is_journalled: bool,
 }
@@ -46,6 +49,7 @@ impl Default for Options {
             list: false,
             interrupt: Flag::default(),
             improves_unsolvable: true,
+            join_timeout: Duration::from_secs(1),
             is_journalled: false,
         }
     }
@@ -63,6 +67,7 @@ impl Options {
 }
 
 /// Methods and settings, ready to be run on instances.
+#[doc(alias = "portfolio")]
 pub struct Race<P: Problem> {
     competitors: Vec<Competitor<P>>,
     options: Options,
@@ -89,7 +94,9 @@ impl<P: Problem> Race<P> {
     /// Races a stream of labelled entries, each an instance or the reason that it is invalid.
     ///
     /// It returns when every instance is settled or given up, at the time limit, or when
-    /// interrupted. It does not wait for a method that is slow to stop, or for `input` to yield.
+    /// interrupted. Results never wait for a method that is slow to stop. The race's threads and
+    /// child processes are gone when it returns, unless a method outlasts [`Options::join_timeout`]
+    /// or `input` is blocked: that thread ends when it can.
     ///
     /// # Errors
     /// If the system refuses to start a thread.
@@ -101,7 +108,7 @@ impl<P: Problem> Race<P> {
         self.resume(input.map(|(label, instance)| (label, instance, None)), observer)
     }
 
-    /// [`Race::run`] for instances that may each come with a warm_start.
+    /// [`Race::run`] for instances that may each come with a warm start.
     pub(crate) fn resume<L: Send + 'static>(
         self,
         input: impl Iterator<Item = Entry<P, L>> + Send + 'static,

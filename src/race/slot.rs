@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::checker::ResultChecker;
 use super::clock::Clock;
 use super::incumbent::{Incumbent, Stage, Submission};
+use super::pool::Pool;
 use super::{Cost, Flag, Journal, Outcome, Problem, Profile, Verified};
 
 /// Sums over the open slots.
@@ -47,6 +48,7 @@ pub(super) struct Slot<P: Problem> {
     pub(super) instance: P::Instance,
     pub(super) hint: Mutex<P::Hint>,
     pub(super) clock: Mutex<Clock>,
+    pub(super) pool: Mutex<Pool<P::Answer>>,
     incumbent: Mutex<Incumbent<P::Answer>>,
     journal: Option<Box<dyn Journal<P>>>,
     /// Its part of [`Totals::remaining_cost`], which is 0 once it is closed. Written under `incumbent`'s lock.
@@ -73,6 +75,7 @@ impl<P: Problem> Slot<P> {
             instance,
             hint: Mutex::new(state.hint),
             clock: Mutex::new(Clock::new(state.spent, Instant::now())),
+            pool: Mutex::new(Pool::new()),
             incumbent: Mutex::new(state.incumbent),
             journal,
             remaining_cost: AtomicU64::new(remaining_cost),
@@ -109,6 +112,11 @@ impl<P: Problem> Slot<P> {
         checker: &ResultChecker<'_, P>,
         claim: Submission<P::Answer>,
     ) -> Cost {
+        if let Submission::Answer(answer) = &claim
+            && answer.cost() > 0
+        {
+            self.pool.lock().add(answer, P::POOL_SIZE);
+        }
         let time = self.spent();
         let mut incumbent = self.incumbent.lock();
         let revision = incumbent.revision();
@@ -160,7 +168,7 @@ impl<P: Problem> Slot<P> {
         if profile.complete { &self.closed_to_complete_methods } else { &self.closed }
     }
 
-    /// The incumbent stays behind, so that a straggler's contradiction is still noticed.
+    /// The incumbent is copied and not taken, so that a late answer that contradicts it is still noticed.
     pub(super) fn outcome(&self) -> Outcome<P::Answer> {
         let spent = self.spent();
         let incumbent = self.incumbent.lock().clone();

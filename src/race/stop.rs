@@ -8,6 +8,7 @@ use crossbeam::channel::{Receiver, RecvTimeoutError};
 
 /// A switch that any thread may raise, for good. Clones share it.
 #[derive(Clone, Debug, Default)]
+#[doc(alias("cancellation token", "cancel"))]
 pub struct Flag(Arc<AtomicBool>);
 
 impl Flag {
@@ -24,6 +25,7 @@ impl Flag {
 
 /// Is due as soon as any of its conditions holds. The default never is.
 #[derive(Clone, Debug, Default)]
+#[doc(alias("termination condition", "deadline"))]
 pub struct Stop {
     flags: Vec<Flag>,
     deadline: Option<Instant>,

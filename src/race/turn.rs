@@ -9,9 +9,10 @@ use super::checker::ResultChecker;
 use super::incumbent::Submission;
 use super::limits::Limits;
 use super::slot::Slot;
-use super::{Cost, IncidentKind, Problem, Stop, Verified};
+use super::{IncidentKind, Problem, Stop, Verified};
 
 /// A stretch of one thread's time, and the instances to spend it on.
+#[doc(alias = "time slice")]
 pub struct Turn<'a, P: Problem> {
     pub(super) jobs: &'a [Job<'a, P>],
     pub(super) seed: u64,
@@ -53,7 +54,7 @@ pub struct Job<'a, P: Problem> {
     limits: &'a Limits,
     stop: Stop,
     last_stop: Stop,
-    gain: Cell<Cost>,
+
     given_up: Cell<bool>,
 }
 
@@ -66,15 +67,7 @@ impl<'a, P: Problem> Job<'a, P> {
         turn_ends: Option<Instant>,
     ) -> Self {
         let stop = last_stop.clone().or_at(turn_ends);
-        Self {
-            slot,
-            checker,
-            limits,
-            stop,
-            last_stop,
-            gain: Cell::new(0),
-            given_up: Cell::new(false),
-        }
+        Self { slot, checker, limits, stop, last_stop, given_up: Cell::new(false) }
     }
 
     /// The puzzle to work on.
@@ -93,8 +86,27 @@ impl<'a, P: Problem> Job<'a, P> {
     }
 
     /// The best answer that any method has found.
+    #[doc(alias = "incumbent")]
     pub fn best(&self) -> Option<Verified<P::Answer>> {
         self.slot.best()
+    }
+
+    /// The best few inexact answers that methods have offered in their turns, the cheapest first and no
+    /// two alike. [`Problem::POOL_SIZE`] says how many. To share an answer, offer it.
+    #[doc(alias("solution pool", "elite"))]
+    pub fn pool(&self) -> Vec<Verified<P::Answer>> {
+        self.slot.pool.lock().answers()
+    }
+
+    /// Adds to the method's [`Statistics::work`](super::Statistics::work). A unit is about one CPU-second
+    /// on a recent core, reckoned from a count of steps and not from a clock.
+    pub fn count_work(&self, units: f64) {
+        self.checker.count_work(units, Duration::ZERO);
+    }
+
+    /// Adds the CPU time of a child process that has ended.
+    pub(crate) fn count_child_time(&self, time: Duration) {
+        self.checker.count_work(0.0, time);
     }
 
     /// The instance's light state. Other threads wait while it is held.
@@ -157,6 +169,7 @@ impl<'a, P: Problem> Job<'a, P> {
 
     /// The instance's part of all the threads' time, over the whole of the time limit, if that were
     /// divided as the open instances' costs now are. `None` with no limit.
+    #[doc(alias = "time budget")]
     pub fn fair_time(&self) -> Option<Duration> {
         self.limits.fair_time(
             self.slot.share_of_remaining_cost(),
@@ -166,6 +179,7 @@ impl<'a, P: Problem> Job<'a, P> {
 
     /// How much of the nearer time limit is used up, rising from 0 to 1, for a method that paces
     /// itself. With no limit it is the race's age in minutes.
+    #[doc(alias = "elapsed fraction")]
     pub fn lateness(&self) -> f64 {
         self.limits.lateness(|| self.slot.spent())
     }
@@ -175,13 +189,9 @@ impl<'a, P: Problem> Job<'a, P> {
             // A search that has been wrong once has no say in the verdict or the count.
             Some(Submission::Total(_) | Submission::Refutation(_) | Submission::Numbered(..))
                 if self.given_up.get() => {}
-            Some(claim) => self.gain.set(self.gain.get() + self.slot.record(self.checker, claim)),
+            Some(claim) => self.checker.count_gain(self.slot.record(self.checker, claim)),
             None => self.give_up(),
         }
-    }
-
-    pub(super) fn gain(&self) -> Cost {
-        self.gain.get()
     }
 
     pub(super) fn has_given_up(&self) -> bool {

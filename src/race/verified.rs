@@ -17,6 +17,11 @@ impl<A> Verified<A> {
         P::verify(instance, &answer).map(|cost| Self { answer, cost })
     }
 
+    /// The same answer in another form.
+    pub(crate) fn map<B>(&self, convert: impl FnOnce(&A) -> B) -> Verified<B> {
+        Verified { answer: convert(&self.answer), cost: self.cost }
+    }
+
     /// The answer itself.
     pub fn answer(&self) -> &A {
         &self.answer

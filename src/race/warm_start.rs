@@ -1,4 +1,4 @@
-//! What outlasts a race: findings that it starts from, and the journal that it saves them in.
+//! Warm starts: the findings that a race begins with, and the journal that saves its improvements.
 
 use std::time::Duration;
 
@@ -50,7 +50,7 @@ pub(crate) trait Journal<P: Problem>: Send + Sync {
     fn note(&self, instance: &P::Instance, findings: Findings<P::Answer>, effort: Duration);
 }
 
-/// An instance's past, and where its future goes.
+/// What earlier runs found for an instance, and where this run's findings are saved.
 pub(crate) struct WarmStart<P: Problem> {
     pub(crate) findings: Findings<P::Answer>,
     pub(crate) journal: Option<Box<dyn Journal<P>>>,

@@ -1,6 +1,7 @@
 //! The race, through its public interface, on a toy puzzle with scripted methods.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod cooperation;
 mod faults;
 mod scheduling;
 mod toy;

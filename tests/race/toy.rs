@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use portfolio::race::{
     Cost, Ending, Entrant, FirstPass, Incident, IncidentKind, Job, Method, Observer, Options,
-    Outcome, Pace, Problem, Profile, Race, Turn,
+    Outcome, Pace, Problem, Profile, Race, Statistics, Turn,
 };
 
 pub(crate) const BLINK: Duration = Duration::from_millis(1);
@@ -18,6 +18,7 @@ impl Problem for Multiple {
     type Hint = u64;
 
     const WINDOW_BYTES: usize = 1 << 20;
+    const POOL_SIZE: usize = 3;
 
     fn verify(&divisor: &u64, &answer: &u64) -> Result<Cost, String> {
         if answer == 0 { Err("zero".into()) } else { Ok(answer % divisor) }
@@ -114,12 +115,17 @@ pub(crate) struct Log {
     pub(crate) labels: Vec<u64>,
     pub(crate) outcomes: Vec<Outcome<u64>>,
     pub(crate) incidents: Vec<(&'static str, IncidentKind)>,
+    pub(crate) statistics: Vec<Statistics>,
 }
 
 impl Observer<Multiple, u64> for Log {
     fn finished(&mut self, label: u64, _: Option<&u64>, outcome: Outcome<u64>) {
         self.labels.push(label);
         self.outcomes.push(outcome);
+    }
+
+    fn statistics(&mut self, methods: &[Statistics]) {
+        self.statistics = methods.into();
     }
 
     fn incident(&mut self, incident: Incident) {

@@ -1,4 +1,8 @@
-//! `genetic`: a population of starts for each board, bred around their errors.
+//! `genetic`: a memetic algorithm, which is a genetic search whose children are improved by local search.
+//!
+//! Errors are local, so two good starts usually go wrong in different places. Crossover takes the better
+//! parent in each cluster where they differ, mutation redraws a patch around an error, and a short
+//! annealing repairs the seams.
 
 use std::ops::BitAnd;
 use std::time::{Duration, Instant};
@@ -13,8 +17,8 @@ use super::{anneal, solvability};
 use crate::life::{Board, Instance, Life};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 
+/// The size of each board's population.
 const MEMBERS: usize = 6;
-const MOST_GUESTS: usize = 2;
 
 /// A generation has about this many children, over all the boards of a turn.
 const CHILDREN: usize = 32;
@@ -26,21 +30,17 @@ const REPAIR_HEAT: f32 = 0.3;
 /// The share of children that get a patch of their second parent, where that is another start.
 const CROSSOVER: f64 = 0.7;
 
+/// The chance of life in a patch of new cells.
+const MUTATION_DENSITY: f64 = 0.3;
+
 /// Starts on the canvas.
 #[derive(Debug, Default)]
 pub(crate) struct Population {
     /// With their errors, the fewest first. No two are the same.
     members: Vec<(usize, Board)>,
-    /// What other methods have found since the last turn.
-    guests: Vec<Board>,
 }
 
 impl Population {
-    pub(super) fn invite(&mut self, start: Board) {
-        self.guests.insert(0, start);
-        self.guests.truncate(MOST_GUESTS);
-    }
-
     /// A newcomer goes ahead of its equals, so that the population drifts where it cannot descend.
     fn admit(&mut self, errors: usize, start: Board) {
         if self.members.iter().all(|(_, member)| *member != start) {
@@ -104,11 +104,10 @@ struct Breeder<'a, 'b> {
 }
 
 impl<'a, 'b> Breeder<'a, 'b> {
-    /// Takes in the other methods' work.
+    /// Takes the other methods' answers from the pool.
     fn gather(job: &'a Job<'b, Life>) -> Self {
         let breeder = Self { job, canvas: Canvas::new(job.instance()) };
-        let guests = std::mem::take(&mut job.hint().population.guests);
-        guests.into_iter().for_each(|guest| breeder.admit(guest));
+        job.pool().iter().for_each(|shared| breeder.admit_answer(shared.answer()));
         breeder.admit_answer(&job.best().map_or(Board::blank(0, 0), |best| best.answer().clone()));
         breeder
     }
@@ -141,9 +140,8 @@ impl<'a, 'b> Breeder<'a, 'b> {
             let patch = Window::around(child.size(), error, random.random_range(1..=reach));
             let cells = match is_crossed {
                 true => patch.cut(father),
-                false => Board::from_fn(patch.size.0, patch.size.1, |row, column| {
-                    let (row, column) = patch.place(row, column);
-                    random.random::<f32>() < notes.descent.chance(row * child.width() + column)
+                false => Board::from_fn(patch.size.0, patch.size.1, |_, _| {
+                    random.random_bool(MUTATION_DENSITY)
                 }),
             };
             patch.paste(&cells, &mut child);

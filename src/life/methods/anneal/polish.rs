@@ -54,12 +54,12 @@ pub(crate) fn polish(
     }
 }
 
-/// Offers a start on the canvas, with what is better in its board's best answer grafted on. The
-/// genetic search gets it too.
+/// Offers a start on the canvas, with what is better in its board's best answer taken over, cluster by cluster.
+/// The start is offered as it is too, so that the pool gets answers that differ.
 pub(super) fn offer_recombined(job: &Job<'_, Life>, canvas: &Canvas, mut start: Board) {
     let instance = job.instance();
     if let Some(best) = job.best() {
-        job.hint().population.invite(start.clone());
+        job.offer(canvas.answer(instance, &start));
         start = canvas.recombine(instance, &start, &canvas.place(instance, best.answer()));
     }
     job.offer(canvas.answer(instance, &start));

@@ -28,8 +28,7 @@ const PULL: f32 = 0.3;
 /// The chance of life where nothing is known.
 const SOUP: f32 = 0.3;
 
-/// Each cell's chance of life in a board's best run, in steps of 1/255. They seed further runs, and
-/// the genetic search's mutations.
+/// Each cell's chance of life in a board's best run, in steps of 1/255. They seed further runs.
 #[derive(Debug, Default)]
 pub(crate) struct Beliefs {
     chances: Vec<u8>,
@@ -38,7 +37,7 @@ pub(crate) struct Beliefs {
 
 impl Beliefs {
     /// Never certain, so that a draw from them can change any cell.
-    pub(super) fn chance(&self, cell: usize) -> f32 {
+    fn chance(&self, cell: usize) -> f32 {
         self.chances.get(cell).map_or(SOUP, |&chance| SOUP.midpoint(f32::from(chance) / 255.0))
     }
 }

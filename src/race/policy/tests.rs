@@ -1,0 +1,103 @@
+//! The policy on a simulated clock: slices take exactly their length, and gain as a test says.
+
+use super::*;
+
+const LOAD: Load = Load { threads: 1, open: 10_000, remaining_cost: 50_000 };
+const SLICES: usize = 10_000;
+
+fn candidate(method: usize, pace: Pace, reserve: f64) -> Candidate {
+    Candidate {
+        method,
+        profile: Profile::incomplete("", pace).with_reserve(reserve),
+        promise: 1.0,
+        spent: Duration::ZERO,
+        is_shared: false,
+        running: 0,
+        running_time: Duration::ZERO,
+    }
+}
+
+fn batches([first, second]: [f64; 2]) -> [Candidate; 2] {
+    [candidate(0, Pace::Batch(1), first), candidate(1, Pace::Batch(1), second)]
+}
+
+/// The second method's part of the time, over the second half of the slices.
+fn part_of_second(
+    mut methods: [Candidate; 2],
+    load: Load,
+    gains: impl Fn(usize) -> [Cost; 2],
+) -> f64 {
+    let (mut usage, mut seconds) = (Usage::new(2), [0.0; 2]);
+    for number in 0..SLICES {
+        let Slice { candidate, length, .. } = next_slice(&usage, load, &methods).unwrap();
+        usage.record(candidate, length, gains(number)[candidate]);
+        methods[candidate].spent += length;
+        seconds[candidate] += if number >= SLICES / 2 { length.as_secs_f64() } else { 0.0 };
+    }
+    seconds[1] / (seconds[0] + seconds[1])
+}
+
+#[test]
+fn base_weights_divide_the_time_while_nobody_gains_whatever_the_slices_lengths() {
+    let mixed = [candidate(0, Pace::Batch(1), 1.0), candidate(1, Pace::Resumable, 3.0)];
+    for methods in [batches([1.0, 3.0]), mixed] {
+        assert!((0.73..0.77).contains(&part_of_second(methods, LOAD, |_| [0, 0])));
+    }
+}
+
+#[test]
+fn a_gaining_method_takes_most_but_not_all() {
+    assert!((0.005..0.06).contains(&part_of_second(batches([1.0, 3.0]), LOAD, |_| [1, 0])));
+}
+
+#[test]
+fn with_one_instance_open_a_gaining_method_cannot_crowd_out_a_complete_one() {
+    let load = Load { open: 1, remaining_cost: 10, ..LOAD };
+    assert!(part_of_second(batches([1.0, 3.0]), load, |_| [1, 0]) > 0.55);
+}
+
+#[test]
+fn of_two_that_gain_the_faster_takes_nearly_all() {
+    assert!(part_of_second(batches([1.0, 1.0]), LOAD, |_| [100, 250]) > 0.95);
+}
+
+#[test]
+fn old_gains_are_forgotten() {
+    let gains = |number| [if number < 100 { 500 } else { 0 }, 0];
+    assert!(part_of_second(batches([1.0, 3.0]), LOAD, gains) > 0.7);
+}
+
+#[test]
+fn a_restarting_method_doubles_its_time_and_a_resumable_one_is_capped() {
+    let lengths = |pace| {
+        let mut own = candidate(0, pace, 1.0);
+        [(); 6].map(|()| {
+            let length = next_slice(&Usage::new(1), LOAD, &[own]).unwrap().length;
+            own.spent += length * if pace == Pace::Resumable { 10 } else { 1 };
+            length.as_millis()
+        })
+    };
+    assert_eq!(lengths(Pace::Restarting), [40, 40, 80, 160, 320, 640]);
+    assert_eq!(lengths(Pace::Resumable), [25, 62, 218, 765, 1000, 1000]);
+}
+
+#[test]
+fn a_second_search_of_one_instance_waits_unless_it_has_earned_the_thread() {
+    let chosen = |reserve| {
+        let second =
+            Candidate { is_shared: true, running: 1, ..candidate(0, Pace::Resumable, reserve) };
+        let methods = [second, candidate(1, Pace::Batch(1), 1.0)];
+        next_slice(&Usage::new(2), Load { threads: 2, ..LOAD }, &methods).unwrap().candidate
+    };
+    assert_eq!([chosen(4.0), chosen(40.0)], [1, 0]);
+}
+
+#[test]
+fn a_batch_leaves_instances_for_the_other_threads() {
+    let instances = |open| {
+        let load = Load { threads: 4, open, ..LOAD };
+        next_slice(&Usage::new(1), load, &[candidate(0, Pace::Batch(64), 1.0)]).unwrap().instances
+    };
+    assert_eq!([1, 10, 1000].map(instances), [1, 3, 64]);
+    assert_eq!(next_slice(&Usage::new(1), LOAD, &[]), None);
+}

@@ -1,0 +1,56 @@
+//! Threads that end before the call that started them returns.
+
+use std::io;
+use std::ops::Deref;
+use std::thread::{Builder, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// A rayon pool whose threads are joined when it is dropped. rayon's own leaves them to wind down.
+pub(crate) struct ThreadPool {
+    // Fields drop in this order, so the threads are told to end before they are joined.
+    pool: rayon::ThreadPool,
+    _threads: JoinOnDrop,
+}
+
+struct JoinOnDrop(Vec<JoinHandle<()>>);
+
+impl ThreadPool {
+    pub(crate) fn new(size: usize) -> io::Result<Self> {
+        let mut threads = JoinOnDrop(Vec::new());
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(size).panic_handler(drop);
+        let builder = builder.spawn_handler(|thread| {
+            Builder::new().spawn(|| thread.run()).map(|handle| threads.0.push(handle))
+        });
+        let pool = builder.build().map_err(io::Error::other)?;
+        Ok(Self { pool, _threads: threads })
+    }
+}
+
+impl Deref for ThreadPool {
+    type Target = rayon::ThreadPool;
+
+    fn deref(&self) -> &rayon::ThreadPool {
+        &self.pool
+    }
+}
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+/// Joins the threads that end within `timeout`, and detaches the others.
+pub(crate) fn join_within<T>(timeout: Duration, threads: impl IntoIterator<Item = JoinHandle<T>>) {
+    const POLL_INTERVAL: Duration = Duration::from_micros(100);
+    let began = Instant::now();
+    for thread in threads.into_iter().filter(|_| !timeout.is_zero()) {
+        while !thread.is_finished() && began.elapsed() < timeout {
+            std::thread::sleep(POLL_INTERVAL);
+        }
+        if thread.is_finished() {
+            // A panic has been reported where it happened.
+            let _ = thread.join();
+        }
+    }
+}
