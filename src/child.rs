@@ -3,27 +3,34 @@
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::str::FromStr;
+use std::time::Duration;
 
 use crossbeam::channel::bounded;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::NamedTempFile;
+use wait4::Wait4;
 
 use crate::race::Stop;
+use crate::threads::join_within;
 
 const PLACEHOLDER: &str = "{}";
+
+/// A dead child's pipe closes at once, unless a process that left its group still holds it.
+pub(crate) const PIPE_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// It is split as a shell would split it, and no shell runs it. `{}` stands for the file's path.
 /// Where there is none, the file is standard input.
 #[derive(Clone, Debug)]
 pub(crate) struct CommandLine(Vec<String>);
 
-pub(crate) struct Heard<T> {
+pub(crate) struct ChildOutput<T> {
     /// `None` if the stop came first.
     pub(crate) reply: Option<T>,
     /// Its exit status, in words.
     pub(crate) ending: String,
+    pub(crate) cpu_time: Duration,
 }
 
 impl CommandLine {
@@ -38,13 +45,13 @@ impl CommandLine {
     }
 
     /// Runs it on what `write` puts in a temporary file, until `read` returns.
-    pub(crate) fn hear<T: Send + 'static>(
+    pub(crate) fn run<T: Send + 'static>(
         &self,
         extension: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
         read: impl FnOnce(ChildStdout) -> T + Send + 'static,
         stop: &Stop,
-    ) -> Result<Heard<T>, String> {
+    ) -> Result<ChildOutput<T>, String> {
         let file = temporary(extension, write).and_then(|file| Ok((file.reopen()?, file)));
         let (input, file) = file.map_err(|cause| format!("cannot write its input: {cause}"))?;
         let path = file.path().to_string_lossy();
@@ -57,13 +64,22 @@ impl CommandLine {
         let mut child = spawned.map_err(|cause| format!("cannot run {}: {cause}", words[0]))?;
 
         let ((sender, replies), output) = (bounded(1), child.stdout.take());
-        std::thread::spawn(move || output.map(|output| sender.send(read(output)).is_ok()));
+        let reader =
+            std::thread::spawn(move || output.map(|output| sender.send(read(output)).is_ok()));
         let reply = stop.receive(&replies);
         // It may have ended already.
         let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-        let ending =
-            child.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string());
-        Ok(Heard { reply, ending })
+        let (ending, cpu_time) = reap(child);
+        join_within(PIPE_TIMEOUT, [reader]);
+        Ok(ChildOutput { reply, ending, cpu_time })
+    }
+}
+
+/// Waits for a child. Returns its exit status in words, and the CPU time that it used.
+pub(crate) fn reap(child: Child) -> (String, Duration) {
+    match child.wait4() {
+        Ok(usage) => (usage.status.to_string(), usage.rusage.utime + usage.rusage.stime),
+        Err(cause) => (cause.to_string(), Duration::ZERO),
     }
 }
 

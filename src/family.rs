@@ -16,7 +16,7 @@ use crate::life::formats::Settings;
 use crate::output::Format;
 use crate::race::{Cost, Method, Outcome, Problem, Stop};
 use crate::render::{Sheet, counted};
-use crate::sat::{Encode, Scope, SplrCommand};
+use crate::sat::{Reduction, Scope, SplrCommand};
 use crate::sudoku::Shape;
 use crate::writer::Page;
 
@@ -57,7 +57,7 @@ pub(crate) enum Evidence {
 }
 
 /// A kind of puzzle with its files, its methods and its pictures.
-pub(crate) trait Family: Encode {
+pub(crate) trait Family: Reduction {
     /// As in records and `--problem`.
     const NAME: &'static str;
     /// What one instance is called.

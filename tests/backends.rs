@@ -6,11 +6,14 @@ use std::time::Duration;
 
 use portfolio::life::{self, Board, Boundary, Instance, Soups};
 use portfolio::race::{Options, Outcome, Race, Status};
-use portfolio::sat::SplrCommand;
+use portfolio::sat::{Backend, Budget, Capability, Cnf, Lit, SatResult, SolverError, SplrCommand};
+
+fn splr() -> SplrCommand {
+    SplrCommand::new(env!("CARGO_BIN_EXE_portfolio"), ["splr-child"])
+}
 
 fn race(backend: &str, options: Options, instances: &[Instance]) -> Vec<Outcome<Board>> {
-    let splr = SplrCommand::new(env!("CARGO_BIN_EXE_portfolio"), ["splr-child"]);
-    let methods = life::methods(Some(splr)).into_iter().filter(|m| m.profile().name == backend);
+    let methods = life::methods(Some(splr())).into_iter().filter(|m| m.profile().name == backend);
     let outcomes = Race::new(methods, options).solve(instances.to_vec()).unwrap();
     assert_eq!(outcomes.len(), instances.len());
     outcomes
@@ -82,13 +85,60 @@ fn running_out_of_time_is_no_verdict(backend: &str) {
     }
 }
 
-macro_rules! suite {
-    ($backend:ident) => {
-        suite!($backend: solves_sparse_boards counts_what_brute_force_counts heeds_the_mask running_out_of_time_is_no_verdict);
+fn is_incremental_or_says_what_it_lacks(name: &str) {
+    let backend = match name {
+        "cadical" => Backend::Cadical,
+        "splr" => Backend::Splr(Some(splr())),
+        _ => Backend::Z3,
     };
-    ($backend:ident: $($test:ident)*) => {
+    let (mut solver, mut budget) = (backend.solver(Cnf::default(), 1).unwrap(), Budget::default());
+    let check = |capability, is_right: Result<bool, SolverError>| match backend.supports(capability)
+    {
+        true => assert_eq!(is_right, Ok(true), "{capability:?}"),
+        false => assert_eq!(is_right, Err(SolverError::Unsupported(capability))),
+    };
+    let holds =
+        |result, literal| matches!(result, SatResult::Satisfiable(model) if model.holds(literal));
+    let [a, b] = [(); 2].map(|()| solver.new_variable());
+    solver.add_clause(&[a, b]);
+    solver.add_clause(&[!a]);
+    assert!(holds(solver.solve(&[], &budget).unwrap(), b));
+
+    let [c, d, idle] = [(); 3].map(|()| solver.new_variable());
+    solver.add_clause(&[!c, !d]);
+    let result = solver.solve(&[idle, c, Lit::TRUE, d], &budget);
+    check(
+        Capability::Assumptions,
+        result.map(|result| result == SatResult::Unsatisfiable(vec![c, d])),
+    );
+    let steered = solver.set_phase(idle).and_then(|()| solver.solve(&[], &budget));
+    check(Capability::Phases, steered.map(|result| holds(result, idle)));
+
+    // Seven pigeons in six holes take hundreds of conflicts.
+    let pigeons = [(); 7].map(|()| [(); 6].map(|()| solver.new_variable()));
+    for (pigeon, holes) in pigeons.iter().enumerate() {
+        solver.add_clause(holes);
+        for (own, other) in pigeons[..pigeon].iter().flat_map(|others| holes.iter().zip(others)) {
+            solver.add_clause(&[!*own, !*other]);
+        }
+    }
+    budget.conflicts = Some(5);
+    check(
+        Capability::ConflictLimit,
+        solver.solve(&[], &budget).map(|result| result == SatResult::Unknown),
+    );
+    assert_eq!(solver.solve(&[], &Budget::default()), Ok(SatResult::Unsatisfiable(Vec::new())));
+}
+
+macro_rules! suite {
+    ($backend:ident if $is_there:meta) => {
+        suite!($backend if $is_there: solves_sparse_boards counts_what_brute_force_counts heeds_the_mask
+            running_out_of_time_is_no_verdict is_incremental_or_says_what_it_lacks);
+    };
+    ($backend:ident if $is_there:meta: $($test:ident)*) => {
         mod $backend {
             $(#[test]
+            #[cfg_attr(not($is_there), ignore = "needs the solver's library")]
             fn $test() {
                 super::$test(stringify!($backend));
             })*
@@ -96,10 +146,9 @@ macro_rules! suite {
     };
 }
 
-suite!(cadical);
-suite!(splr);
-#[cfg(has_z3)]
-suite!(z3);
+suite!(cadical if true);
+suite!(splr if true);
+suite!(z3 if has_z3);
 
 #[test]
 fn splr_is_unavailable_without_a_command() {

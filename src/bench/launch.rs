@@ -12,7 +12,9 @@ use super::child::Reply;
 use super::run::{Finding, Key, Termination};
 use super::tables::rounded;
 use super::{Case, Order, Run};
+use crate::child::PIPE_TIMEOUT;
 use crate::race::{Flag, Status, Stop};
+use crate::threads::join_within;
 
 /// How long past its limit a child may take before it is killed.
 const OVERSTAY_ALLOWED: Duration = Duration::from_secs(5);
@@ -42,7 +44,7 @@ pub(super) fn launch(
     let _ = input.write_all(line.as_bytes());
 
     let (sender, replies) = bounded(1);
-    std::thread::spawn(move || {
+    let reader = std::thread::spawn(move || {
         let mut reply = Vec::new();
         let _ = output.read_to_end(&mut reply);
         sender.send((reply, Instant::now()))
@@ -54,6 +56,7 @@ pub(super) fn launch(
         child.kill()?;
     }
     let usage = child.wait4()?;
+    join_within(PIPE_TIMEOUT, [reader]);
     if reply.is_none() && interrupt.is_raised() {
         return Ok(None);
     }

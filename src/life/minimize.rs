@@ -1,11 +1,16 @@
-//! Drops cells from an unsolvable target until each one left is needed.
+//! Deletion-based minimisation of an unsatisfiable core: drops cells from an unsolvable target until each
+//! one left is needed.
+//!
+//! Each cell is an assumption. If the others are unsatisfiable without it, it goes, and so do all that
+//! are not among the failed assumptions. Otherwise it is needed, and becomes a clause.
 
 use portfolio_encodings::Lit;
 use portfolio_encodings::life::Style;
+use rustc_hash::FxHashSet;
 
 use super::{Board, Formula, Instance, Region, Relaxation};
 use crate::race::Stop;
-use crate::sat::{Cadical, Tuning, Verdict};
+use crate::sat::{Budget, SatResult, Solver, Tuning, incremental};
 
 /// On the infinite plane with no margin, a cell counts as needed if the rest has an ancestor with
 /// at least this wide a dead ring around the box.
@@ -42,17 +47,20 @@ pub(super) fn minimize(instance: &Instance, refuted: Relaxation, seed: u64, stop
         (2 * (row - top) + 1 - height as isize).pow(2)
             + (2 * (column - left) + 1 - width as isize).pow(2)
     });
-    let (mut cnf, mut solver) = (formula.into_parts().0, Cadical::new(seed, Tuning::Lattice));
+    let mut solver = incremental(formula.into_parts().0, seed, Tuning::Lattice);
     let mut needed = Vec::new();
     while let Some((cell, literal)) = open.pop() {
         let others = Vec::from_iter(open.iter().map(|&(_, other)| other));
-        match solver.solve_assuming(&cnf, &others, stop) {
-            Verdict::Unsatisfiable => open.retain(|&(_, other)| solver.relied_on(other)),
-            Verdict::Satisfiable(_) => {
-                cnf.add([literal]);
+        match solver.solve(&others, &Budget::until(stop)) {
+            Ok(SatResult::Unsatisfiable(failed)) => {
+                let failed = FxHashSet::from_iter(failed);
+                open.retain(|(_, other)| failed.contains(other));
+            }
+            Ok(SatResult::Satisfiable(_)) => {
+                solver.add_clause(&[literal]);
                 needed.push(cell);
             }
-            Verdict::Stopped => {
+            Ok(SatResult::Unknown) | Err(_) => {
                 open.push((cell, literal));
                 break;
             }

@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::minimize::minimize;
 use super::*;
 use crate::race::{Options, Race, Status, Stop};
-use crate::sat::{Cadical, Solver, Tuning, Verdict};
+use crate::sat::{Budget, SatResult, Solver, Tuning, incremental};
 
 const RULES: [&str; 6] = ["B3/S23", "B2/S", "B03/S23", "B0124/S0358", "B36/S125", "B0/S"];
 
@@ -98,7 +98,10 @@ fn is_reached(
 
 fn is_satisfiable(formula: &Formula<'_>) -> bool {
     let (cnf, _) = formula.encode(Style::Direct).into_parts();
-    Cadical::new(0, Tuning::Lattice).solve(&cnf, &Stop::default()) != Ok(Verdict::Unsatisfiable)
+    matches!(
+        incremental(cnf, 0, Tuning::Lattice).solve(&[], &Budget::default()),
+        Ok(SatResult::Satisfiable(_))
+    )
 }
 
 fn check(boundary: Boundary) -> [usize; 3] {

@@ -13,7 +13,7 @@ pub use crate::life::methods::stepwise::{NEIGHBOURHOODS, TRAINED, Tables, mean_c
 use crate::life::methods::stepwise::{sweep, sweep_on};
 use crate::life::{Formula, Instance};
 use crate::race::Stop;
-use crate::sat::{Backend, Tuning, Verdict};
+use crate::sat::{Budget, SatResult, Solver, Tuning, incremental};
 use crate::simd::levels;
 use crate::sudoku::Puzzle;
 use crate::sudoku::extreme::neighbours::Move;
@@ -62,9 +62,9 @@ impl GpuProbe {
 /// Encodes the board and runs CaDiCaL on it. Returns the clauses, and whether it finished.
 pub fn cadical_on(board: &Instance, style: Style, stop: &Stop) -> (usize, bool) {
     let cnf = Formula::whole(board, 0).encode(style).into_parts().0;
-    let verdict =
-        Backend::Cadical.solver(0, Tuning::Lattice).and_then(|mut solver| solver.solve(&cnf, stop));
-    (cnf.clause_count(), verdict.is_ok_and(|verdict| verdict != Verdict::Stopped))
+    let clauses = cnf.clause_count();
+    let result = incremental(cnf, 0, Tuning::Lattice).solve(&[], &Budget::until(stop));
+    (clauses, result.is_ok_and(|result| result != SatResult::Unknown))
 }
 
 /// Counts the seeds' {-remove+add} neighbours, as the command finds them or with a search for each candidate.

@@ -6,7 +6,7 @@ mod prover;
 
 use portfolio_encodings::text::Document;
 
-use crate::sat::{Encode, Scope};
+use crate::sat::{Reduction, Scope};
 pub(crate) use certificate::{Certificates, Refusal};
 pub(crate) use prover::{Failure, Prover};
 
@@ -18,7 +18,7 @@ pub(crate) const ENCODING: u32 = 1;
 const MOST_CLAUSES: usize = 40_000_000;
 
 /// The plain formula, if it is not too large.
-pub(crate) fn formula<P: Encode>(
+pub(crate) fn formula<P: Reduction>(
     instance: &P::Instance,
     scope: Scope<P::Relaxation>,
 ) -> Result<Document, String> {

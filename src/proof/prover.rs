@@ -12,7 +12,7 @@ use super::{check, formula};
 use crate::family::Family;
 use crate::input::Label;
 use crate::race::Stop;
-use crate::sat::{Encode, FORMULA_FILE, PROOF_FILE, Proofs, Scope, Solver, Trace, Verdict};
+use crate::sat::{Budget, FORMULA_FILE, PROOF_FILE, Proofs, Reduction, SatResult, Scope, Trace};
 
 const LONGEST_NAME: usize = 80;
 
@@ -33,7 +33,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-type Proof<F> = (Scope<<F as Encode>::Relaxation>, Trace);
+type Proof<F> = (Scope<<F as Reduction>::Relaxation>, Trace);
 
 pub(crate) struct Prover<F: Family> {
     root: PathBuf,
@@ -90,12 +90,15 @@ impl<F: Family> Prover<F> {
 
     fn search(&self, instance: &F::Instance, seed: u64, stop: &Stop) -> Result<Proof<F>, Failure> {
         let formula = formula::<F>(instance, Scope::Whole).map_err(Failure::Unwritten)?;
-        let (trace, mut solver) =
-            Trace::begin::<F>(&self.scratch, &formula, seed).map_err(Failure::Unwritten)?;
-        match solver.solve(formula.cnf(), stop).map_err(Failure::Unwritten)? {
-            Verdict::Unsatisfiable => Ok((Scope::Whole, trace)),
-            Verdict::Satisfiable(_) => Err(Failure::Contradicted),
-            Verdict::Stopped => Err(Failure::OutOfTime),
+        let (trace, mut solver, _) =
+            Trace::begin::<F>(&self.scratch, formula, seed).map_err(Failure::Unwritten)?;
+        match solver
+            .solve(&[], &Budget::until(stop))
+            .map_err(|error| Failure::Unwritten(error.into()))?
+        {
+            SatResult::Unsatisfiable(_) => Ok((Scope::Whole, trace)),
+            SatResult::Satisfiable(_) => Err(Failure::Contradicted),
+            SatResult::Unknown => Err(Failure::OutOfTime),
         }
     }
 

@@ -1,12 +1,30 @@
-//! CaDiCaL, in this process.
+//! CaDiCaL, in this process: conflict-driven clause learning (CDCL). Each dead end teaches the solver a
+//! clause, so it never repeats that mistake, and those clauses are also its proof.
 
 use std::path::Path;
 
 use cadical_sys::{CaDiCal, Status, Terminator};
 use portfolio_encodings::{Cnf, Lit};
 
-use super::solver::{Loader, Solver, Tuning, Verdict};
+use super::solver::{Budget, Clauses, SatResult, Solver, SolverError};
 use crate::race::Stop;
+
+/// Units of work for each tick of the search, and for each clause that is loaded.
+const WORK_A_TICK: f64 = 12e-9;
+const WORK_A_CLAUSE: f64 = 150e-9;
+
+/// How a solver searches, as far as its back end can be told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tuning {
+    /// Its own defaults, but that it first tries each variable as false.
+    General,
+    /// It tries false every time. With good guesses this finds a solution in half the time, and
+    /// takes twice as long to show that there is no other.
+    Guided,
+    /// For many short clauses between neighbours on a grid: it keeps to one area, and does not stop
+    /// to simplify. This refutes dense cellular automata three to ten times as fast.
+    Lattice,
+}
 
 const LARGEST_SEED: u64 = 2_000_000_000;
 
@@ -30,12 +48,12 @@ const LATTICE: &[(&str, i32)] = &[
 
 pub(crate) struct Cadical {
     solver: CaDiCal,
-    loader: Loader,
+    clauses: Clauses,
     is_tracing: bool,
 }
 
 impl Cadical {
-    pub(crate) fn new(seed: u64, tuning: Tuning) -> Self {
+    pub(crate) fn new(cnf: Cnf, seed: u64, tuning: Tuning) -> Self {
         let mut solver = CaDiCal::new();
         let options = match tuning {
             Tuning::General => &[][..],
@@ -49,17 +67,12 @@ impl Cadical {
         for &(name, value) in common.iter().chain(options) {
             solver.set(name, value);
         }
-        Self { solver, loader: Loader::default(), is_tracing: false }
+        Self { solver, clauses: Clauses { cnf, loaded: 0 }, is_tracing: false }
     }
 
-    /// Writes an LRAT proof as it goes. The first `clauses` come from a DIMACS file, since only
+    /// Writes an LRAT proof as it goes. The clauses are read from their DIMACS file, since only
     /// then does the proof number them as that file does.
-    pub(super) fn tracing(
-        mut self,
-        dimacs: &Path,
-        clauses: usize,
-        proof: &Path,
-    ) -> Result<Self, String> {
+    pub(super) fn tracing(mut self, dimacs: &Path, proof: &Path) -> Result<Self, String> {
         let (dimacs, proof) = dimacs.to_str().zip(proof.to_str()).ok_or("the path is not UTF-8")?;
         let solver = &mut self.solver;
         solver.set("lrat", 1);
@@ -70,45 +83,66 @@ impl Cadical {
             return Err(format!("cannot write {proof}"));
         }
         solver.read_dimacs2(dimacs, &mut 0, 1)?;
-        Ok(Self { loader: Loader::after(clauses), is_tracing: true, ..self })
+        self.clauses.loaded = self.clauses.cnf.clause_count();
+        Ok(Self { is_tracing: true, ..self })
+    }
+}
+
+impl Solver for Cadical {
+    fn new_variable(&mut self) -> Lit {
+        self.clauses.cnf.fresh()
     }
 
-    /// [`Solver::solve`], with some literals taken to hold for this call alone.
-    pub(crate) fn solve_assuming(&mut self, cnf: &Cnf, assumed: &[Lit], stop: &Stop) -> Verdict {
-        let (solver, variables) = (&mut self.solver, cnf.variable_count() as i32);
+    fn add_clause(&mut self, clause: &[Lit]) {
+        self.clauses.cnf.add(clause.iter().copied());
+    }
+
+    fn set_phase(&mut self, literal: Lit) -> Result<(), SolverError> {
+        if !literal.is_constant() {
+            self.solver.resize(self.clauses.cnf.variable_count() as i32);
+            self.solver.phase(literal.dimacs());
+        }
+        Ok(())
+    }
+
+    fn solve(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<SatResult, SolverError> {
+        if assumptions.contains(&Lit::FALSE) {
+            return Ok(SatResult::Unsatisfiable(vec![Lit::FALSE]));
+        }
+        let (solver, variables) = (&mut self.solver, self.clauses.cnf.variable_count() as i32);
         solver.resize(variables);
-        let is_loaded = self.loader.load(cnf, stop, |clause| {
+        let is_loaded = self.clauses.load(&budget.stop, |clause| {
             clause.iter().for_each(|literal| solver.add(literal.dimacs()));
             solver.add(0);
         });
         if !is_loaded {
-            return Verdict::Stopped;
+            return Ok(SatResult::Unknown);
         }
-        assumed.iter().for_each(|literal| solver.assume(literal.dimacs()));
-        solver.connect_terminator(WhenDue(stop.clone()));
-        match solver.solve() {
+        let assumed = assumptions.iter().copied().filter(|literal| !literal.is_constant());
+        assumed.clone().for_each(|literal| solver.assume(literal.dimacs()));
+        if let Some(conflicts) = budget.conflicts {
+            solver.limit("conflicts", conflicts.try_into().unwrap_or(i32::MAX));
+        }
+        solver.connect_terminator(WhenDue(budget.stop.clone()));
+        Ok(match solver.solve() {
             Status::SATISFIABLE => {
-                Verdict::Satisfiable((1..=variables).map(|v| solver.val(v) > 0).collect())
+                SatResult::Satisfiable((1..=variables).map(|v| solver.val(v) > 0).collect())
             }
             Status::UNSATISFIABLE => {
                 if self.is_tracing {
                     solver.flush_proof_trace(false);
                 }
-                Verdict::Unsatisfiable
+                SatResult::Unsatisfiable(
+                    assumed.filter(|literal| solver.failed(literal.dimacs())).collect(),
+                )
             }
-            Status::UNKNOWN => Verdict::Stopped,
-        }
+            Status::UNKNOWN => SatResult::Unknown,
+        })
     }
 
-    /// Whether the refutation that the last call found rests on this assumption.
-    pub(crate) fn relied_on(&mut self, assumed: Lit) -> bool {
-        self.solver.failed(assumed.dimacs())
-    }
-}
-
-impl Solver for Cadical {
-    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String> {
-        Ok(self.solve_assuming(cnf, &[], stop))
+    fn work(&self) -> f64 {
+        self.solver.get_statistic_value("ticks") as f64 * WORK_A_TICK
+            + self.clauses.loaded as f64 * WORK_A_CLAUSE
     }
 }
 

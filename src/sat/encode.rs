@@ -1,120 +1,44 @@
-//! What a puzzle provides so that SAT solvers can take it, and proofs can be made about it.
+//! All that a puzzle from another crate must provide to be solved, and refuted, by SAT.
 
-use portfolio_encodings::text::Document;
+use portfolio_encodings::text::{Document, Legend};
 use portfolio_encodings::{Cnf, Lit};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::Tuning;
-use crate::race::{Job, Problem};
+use super::reduction::{NoRelaxation, Reduction, Scope};
+use crate::race::Problem;
 
-/// An instance as a formula.
-pub(crate) struct Encoded {
-    pub(crate) cnf: Cnf,
-    /// Two models are the same solution exactly when they agree on these.
-    pub(crate) answer: Vec<Lit>,
+/// A puzzle that can be written as a formula. It gets [`methods`](super::methods) and certificates.
+#[doc(alias("CNF", "reduction"))]
+pub trait Encode: Problem {
+    /// Adds clauses whose models are exactly the instance's solutions, and returns the literals that
+    /// spell a solution out. Two models count as one solution when they agree on those.
+    ///
+    /// A certificate refutes this formula clause by clause, so it stays valid only while the same
+    /// instance gives the same clauses in the same order.
+    fn encode(instance: &Self::Instance, cnf: &mut Cnf) -> Vec<Lit>;
+
+    /// The answer in which the literals from [`Encode::encode`] have these values.
+    fn decode(instance: &Self::Instance, values: &[bool]) -> Self::Answer;
 }
 
-impl From<Document> for Encoded {
-    fn from(document: Document) -> Self {
-        let (cnf, answer) = document.into_parts();
-        Self { cnf, answer }
-    }
-}
+impl<P: Encode> Reduction for P {
+    type Relaxation = NoRelaxation;
 
-impl Encoded {
-    /// Every back end first tries a variable as false. So renaming the variables of these literals
-    /// makes them its first guess.
-    pub(crate) fn trying_first(mut self, likely: &[Lit]) -> Self {
-        let mut is_inverted = vec![false; self.cnf.variable_count()];
-        for literal in likely.iter().filter(|literal| !literal.is_constant()) {
-            is_inverted[literal.index()] = literal.dimacs() > 0;
-        }
-        let rename =
-            |literal: Lit| literal.is(literal.is_constant() || !is_inverted[literal.index()]);
-        self.cnf.invert(|variable| is_inverted[variable]);
-        Self { cnf: self.cnf, answer: self.answer.into_iter().map(rename).collect() }
-    }
-}
-
-/// How the models of a formula stand to the solutions of its instance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope<R> {
-    /// They are the solutions.
-    Whole,
-    /// They are those solutions that are no larger than this. Having none shows nothing.
-    Narrowed(u32),
-    /// Every solution gives one. Having one shows nothing.
-    Relaxed(R),
-}
-
-/// What a search is out for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Aim {
-    Solutions,
-    /// A quick refutation, through relaxations.
-    Refutation,
-}
-
-/// For a puzzle that has none.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) enum NoRelaxation {}
-
-/// A puzzle that SAT solvers can take.
-pub(crate) trait Encode: Problem {
-    /// As a certificate names it.
-    type Relaxation: Copy + Send + Serialize + DeserializeOwned;
-
-    /// Each solver runs one search for each of these.
-    const AIMS: &'static [Aim] = &[Aim::Solutions];
-
-    /// What suits the plain formula.
-    const TUNING: Tuning = Tuning::General;
-
-    /// Whether [`Encode::encode`] makes good guesses with [`Encoded::trying_first`].
-    const IS_GUIDED: bool = false;
-
-    /// The [`Bid::promise`](crate::race::Bid::promise) of a solver on this instance.
-    fn promise(instance: &Self::Instance, aim: Aim) -> f64;
-
-    /// The scope that comes nearest to the whole instance.
-    fn usual_scope(_instance: &Self::Instance) -> Scope<Self::Relaxation> {
-        Scope::Whole
+    fn clause_count(instance: &P::Instance, scope: Scope<NoRelaxation>) -> usize {
+        Self::plain(instance, scope).cnf().clause_count()
     }
 
-    /// What a fresh search should take, if anything is left.
-    fn next_scope(job: &Job<'_, Self>, _aim: Aim) -> Option<Scope<Self::Relaxation>> {
-        Some(Self::usual_scope(job.instance()))
+    fn plain(instance: &P::Instance, _: Scope<NoRelaxation>) -> Document {
+        let mut cnf = Cnf::default();
+        let answer = P::encode(instance, &mut cnf);
+        let legend = Legend::new((0, 0), answer.len(), 1..=1);
+        Document::new(cnf, answer, legend)
     }
 
-    /// Notes that a search of this scope has ended, and shown nothing.
-    fn dismiss(_job: &Job<'_, Self>, _scope: Scope<Self::Relaxation>) {}
-
-    /// Says why a scope, which may come from a stranger, cannot refute the instance.
-    fn check_scope(_instance: &Self::Instance, _: Scope<Self::Relaxation>) -> Result<(), String> {
-        Ok(())
+    fn decode(instance: &P::Instance, _: Scope<NoRelaxation>, values: &[bool]) -> P::Answer {
+        <P as Encode>::decode(instance, values)
     }
 
-    /// About how many clauses the formula has.
-    fn clause_count(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> usize;
-
-    /// The formula of the instance alone. It is the same in every release that has the same
-    /// [`ENCODING`](crate::proof::ENCODING).
-    fn plain(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> Document;
-
-    /// A formula with the same solutions, which may build on other methods' work. `None` if the
-    /// turn ended during the work that comes before it.
-    fn encode(job: &Job<'_, Self>, scope: Scope<Self::Relaxation>) -> Option<Encoded> {
-        Some(Self::plain(job.instance(), scope).into())
+    fn verdict(_: &P::Instance, _: Scope<NoRelaxation>) -> String {
+        "its formula has no model".into()
     }
-
-    /// `values` has one entry for each literal of [`Encoded::answer`].
-    fn decode(
-        instance: &Self::Instance,
-        scope: Scope<Self::Relaxation>,
-        values: &[bool],
-    ) -> Self::Answer;
-
-    /// What it shows that the formula has no model, in plain words.
-    fn verdict(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> String;
 }

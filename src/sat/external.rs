@@ -2,13 +2,13 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::str::FromStr;
+use std::time::Duration;
 
 use portfolio_encodings::text::write_clauses;
-use portfolio_encodings::{Cnf, Model};
+use portfolio_encodings::{Cnf, Lit, Model};
 
-use super::solver::{Solver, Verdict};
-use crate::child::{CommandLine, Heard};
-use crate::race::Stop;
+use super::solver::{Budget, SatResult, Solver, SolverError, refuse_incremental};
+use crate::child::{ChildOutput, CommandLine};
 
 /// How a failure starts when the solver has lied.
 pub(crate) const FALSE_MODEL: &str = "its model does not satisfy the formula";
@@ -16,9 +16,10 @@ pub(crate) const FALSE_MODEL: &str = "its model does not satisfy the formula";
 /// Room for one line with every variable, at 12 bytes each, or for a long comment.
 const SPARE_BYTES: u64 = 1 << 20;
 
-/// `NAME=COMMAND`.
+/// An outside solver, parsed from `NAME=COMMAND`. The command is split as a shell would split it, and no
+/// shell runs it. `{}` stands for the formula's path, which is otherwise the last argument.
 #[derive(Clone, Debug)]
-pub(crate) struct External {
+pub struct External {
     pub(crate) name: &'static str,
     command: CommandLine,
 }
@@ -46,26 +47,55 @@ impl std::fmt::Display for External {
     }
 }
 
-impl Solver for External {
-    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String> {
-        let variables = cnf.variable_count();
+pub(super) struct ExternalSolver {
+    command: CommandLine,
+    cnf: Cnf,
+    child_time: Duration,
+}
+
+impl ExternalSolver {
+    pub(super) fn new(external: &External, cnf: Cnf) -> Self {
+        Self { command: external.command.clone(), cnf, child_time: Duration::ZERO }
+    }
+}
+
+impl Solver for ExternalSolver {
+    fn new_variable(&mut self) -> Lit {
+        self.cnf.fresh()
+    }
+
+    fn add_clause(&mut self, clause: &[Lit]) {
+        self.cnf.add(clause.iter().copied());
+    }
+
+    fn solve(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<SatResult, SolverError> {
+        refuse_incremental(assumptions, budget)?;
+        let (cnf, variables) = (&self.cnf, self.cnf.variable_count());
         let write = |mut out: &mut dyn Write| write_clauses(&mut out, cnf);
         let read = move |output| read_reply(output, variables);
-        let Heard { reply, ending } = self.command.hear(".cnf", write, read, stop)?;
+        let ChildOutput { reply, ending, cpu_time } =
+            self.command.run(".cnf", write, read, &budget.stop).map_err(SolverError::Failed)?;
+        self.child_time += cpu_time;
         let satisfies = |model: &Model| cnf.clauses().all(|c| c.iter().any(|&l| model.holds(l)));
         match reply {
-            None => Ok(Verdict::Stopped),
-            Some(None) => Err(format!("it ended without an answer ({ending})")),
-            Some(Some(Verdict::Satisfiable(model))) if !satisfies(&model) => {
-                Err(FALSE_MODEL.into())
+            None => Ok(SatResult::Unknown),
+            Some(None) => {
+                Err(SolverError::Failed(format!("it ended without an answer ({ending})")))
             }
-            Some(Some(verdict)) => Ok(verdict),
+            Some(Some(SatResult::Satisfiable(model))) if !satisfies(&model) => {
+                Err(SolverError::Failed(FALSE_MODEL.into()))
+            }
+            Some(Some(result)) => Ok(result),
         }
+    }
+
+    fn child_time(&self) -> Duration {
+        self.child_time
     }
 }
 
 /// Returns as soon as the answer is whole, so a solver that then hangs is still heard.
-fn read_reply(output: impl Read, variables: usize) -> Option<Verdict> {
+fn read_reply(output: impl Read, variables: usize) -> Option<SatResult> {
     let (mut output, mut line) = (BufReader::new(output), Vec::new());
     let (mut values, mut is_satisfiable, mut is_whole) = (vec![false; variables], false, false);
     while !(is_satisfiable && is_whole) {
@@ -76,7 +106,7 @@ fn read_reply(output: impl Read, variables: usize) -> Option<Verdict> {
         }
         let line = String::from_utf8_lossy(&line);
         match line.trim_end().split_once([' ', '\t']).map(|(kind, rest)| (kind, rest.trim())) {
-            Some(("s", "UNSATISFIABLE")) => return Some(Verdict::Unsatisfiable),
+            Some(("s", "UNSATISFIABLE")) => return Some(SatResult::Unsatisfiable(Vec::new())),
             Some(("s", "SATISFIABLE")) => is_satisfiable = true,
             Some(("v", literals)) => {
                 for literal in
@@ -90,5 +120,5 @@ fn read_reply(output: impl Read, variables: usize) -> Option<Verdict> {
             _ => {}
         }
     }
-    is_satisfiable.then(|| Verdict::Satisfiable(values.into_iter().collect()))
+    is_satisfiable.then(|| SatResult::Satisfiable(values.into_iter().collect()))
 }

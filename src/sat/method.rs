@@ -2,28 +2,35 @@
 
 use std::sync::Arc;
 
-use portfolio_encodings::Model;
+use portfolio_encodings::{Lit, Model};
 
-use super::encode::{Aim, Encode, Encoded, Scope};
+use super::backend::Backend;
+use super::cadical::Tuning;
 use super::proving::{Proofs, Trace};
-use super::solver::{Backend, Solver, Tuning, Verdict};
-use super::{External, SplrCommand};
+use super::reduction::{Aim, Encoded, Reduction, Scope};
+use super::solver::{Budget, SatResult, Solver};
+use super::{Encode, External, SplrCommand};
 use crate::race::{Bid, Job, Method, Profile, Turn};
 
 /// Each solution costs a solver a clause, so it leaves a count to a method this far ahead of it.
 const HOPELESS_LEAD: u64 = 100_000;
 
+/// CaDiCaL, splr and z3 as methods for a puzzle, available or not. Without a command for it, splr is not.
+pub fn methods<P: Encode>(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<P>>> {
+    all_backends(splr)
+}
+
 /// One method for each back end and aim.
-pub(crate) fn methods<P: Encode>(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<P>>> {
+pub(crate) fn all_backends<P: Reduction>(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<P>>> {
     Backend::all(splr).iter().flat_map(|backend| for_each_aim(backend, None)).collect()
 }
 
 /// CaDiCaL on plain formulas. Before it gives a verdict, it hands in the proof.
-pub(crate) fn proving_methods<P: Encode>(proofs: Arc<dyn Proofs<P>>) -> Vec<Box<dyn Method<P>>> {
+pub(crate) fn proving_methods<P: Reduction>(proofs: Arc<dyn Proofs<P>>) -> Vec<Box<dyn Method<P>>> {
     for_each_aim(&Backend::Cadical, Some(proofs))
 }
 
-pub(crate) fn external_method<P: Encode>(external: &External) -> Box<dyn Method<P>> {
+pub(crate) fn external_method<P: Reduction>(external: &External) -> Box<dyn Method<P>> {
     Box::new(Sat {
         backend: Backend::External(external.clone()),
         aim: Aim::Solutions,
@@ -31,7 +38,7 @@ pub(crate) fn external_method<P: Encode>(external: &External) -> Box<dyn Method<
     })
 }
 
-fn for_each_aim<P: Encode>(
+fn for_each_aim<P: Reduction>(
     backend: &Backend,
     proofs: Option<Arc<dyn Proofs<P>>>,
 ) -> Vec<Box<dyn Method<P>>> {
@@ -45,7 +52,7 @@ struct Sat<P> {
     proofs: Option<Arc<dyn Proofs<P>>>,
 }
 
-impl<P: Encode> Method<P> for Sat<P> {
+impl<P: Reduction> Method<P> for Sat<P> {
     fn profile(&self) -> Profile {
         self.backend.profile()
     }
@@ -79,15 +86,16 @@ impl<P: Encode> Method<P> for Sat<P> {
     }
 }
 
-struct Search<P: Encode> {
+struct Search<P: Reduction> {
     scope: Scope<P::Relaxation>,
-    formula: Encoded,
+    /// The literals that spell a solution out.
+    answer: Vec<Lit>,
     solver: Box<dyn Solver>,
     trace: Option<Trace>,
     solutions: u64,
 }
 
-impl<P: Encode> Sat<P> {
+impl<P: Reduction> Sat<P> {
     /// `None` only if the job is now stopped.
     fn begin(&self, job: &Job<'_, P>, seed: u64) -> Result<Option<Search<P>>, String> {
         let fits =
@@ -96,25 +104,21 @@ impl<P: Encode> Sat<P> {
             job.give_up();
             return Ok(None);
         };
-        let (formula, solver, trace) = match &self.proofs {
-            Some(proofs) => {
-                let formula = P::plain(job.instance(), scope);
-                let (trace, solver) = Trace::begin::<P>(proofs.folder(), &formula, seed)?;
-                (formula.into(), Box::new(solver) as Box<dyn Solver>, Some(trace))
-            }
-            None if !self.backend.is_trusted() => (
-                P::plain(job.instance(), scope).into(),
-                self.backend.solver(seed, P::TUNING)?,
-                None,
-            ),
-            None => {
-                let Some(formula) = P::encode(job, scope) else { return Ok(None) };
-                let trusts_guesses = P::IS_GUIDED && job.solutions_wanted() == 1;
-                let tuning = if trusts_guesses { Tuning::Guided } else { P::TUNING };
-                (formula, self.backend.solver(seed, tuning)?, None)
-            }
+        if let Some(proofs) = &self.proofs {
+            let formula = P::plain(job.instance(), scope);
+            let (trace, solver, answer) = Trace::begin::<P>(proofs.folder(), formula, seed)?;
+            return Ok(Some(Search { scope, answer, solver, trace: Some(trace), solutions: 0 }));
+        }
+        // An outside solver is compared on the plain formula, with no help from other methods.
+        let formula = match self.backend.is_trusted() {
+            true => P::presolved(job, scope),
+            false => Some(P::plain(job.instance(), scope).into()),
         };
-        Ok(Some(Search { scope, formula, solver, trace, solutions: 0 }))
+        let Some(Encoded { cnf, answer }) = formula else { return Ok(None) };
+        let trusts_guesses = P::IS_GUIDED && job.solutions_wanted() == 1;
+        let tuning = if trusts_guesses { Tuning::Guided } else { P::TUNING };
+        let solver = self.backend.tuned_solver(cnf, seed, tuning)?;
+        Ok(Some(Search { scope, answer, solver, trace: None, solutions: 0 }))
     }
 
     /// Takes a search to its next model, or to the end of the turn. Returns it unless it is over.
@@ -127,20 +131,29 @@ impl<P: Encode> Sat<P> {
             job.give_up();
             return Ok(None);
         }
-        match (search.solver.solve(&search.formula.cnf, job.stop())?, search.scope) {
-            (Verdict::Stopped, _) => return Ok(Some(search)),
-            (Verdict::Satisfiable(_), scope @ Scope::Relaxed(_))
-            | (Verdict::Unsatisfiable, scope @ Scope::Narrowed(_)) => P::dismiss(job, scope),
-            (Verdict::Satisfiable(model), _) => {
+        let solver = &mut search.solver;
+        let (work, child_time) = (solver.work(), solver.child_time());
+        let result = solver.solve(&[], &Budget::until(job.stop()));
+        job.count_work(solver.work() - work);
+        job.count_child_time(solver.child_time() - child_time);
+        match (result?, search.scope) {
+            (SatResult::Unknown, _) => return Ok(Some(search)),
+            (SatResult::Satisfiable(_), scope @ Scope::Relaxed(_))
+            | (SatResult::Unsatisfiable(_), scope @ Scope::Narrowed(_)) => P::dismiss(job, scope),
+            (SatResult::Satisfiable(model), _) => {
                 search.offer(job, &model);
                 return Ok(Some(search));
             }
-            (Verdict::Unsatisfiable, _) if !self.backend.is_trusted() => match search.solutions {
-                0 => job.allege_unsolvable(),
-                _ => job.give_up(),
-            },
-            (Verdict::Unsatisfiable, _) if search.solutions > 0 => job.conclude(search.solutions),
-            (Verdict::Unsatisfiable, scope) => {
+            (SatResult::Unsatisfiable(_), _) if !self.backend.is_trusted() => {
+                match search.solutions {
+                    0 => job.allege_unsolvable(),
+                    _ => job.give_up(),
+                }
+            }
+            (SatResult::Unsatisfiable(_), _) if search.solutions > 0 => {
+                job.conclude(search.solutions)
+            }
+            (SatResult::Unsatisfiable(_), scope) => {
                 if let Some((proofs, trace)) = self.proofs.as_ref().zip(search.trace.take()) {
                     proofs.hand_in(job.instance(), scope, trace);
                 }
@@ -151,12 +164,13 @@ impl<P: Encode> Sat<P> {
     }
 }
 
-impl<P: Encode> Search<P> {
-    /// Offers the model's solution, and rules it out from now on.
+impl<P: Reduction> Search<P> {
+    /// Offers the model's solution, and rules it out with a blocking clause.
     fn offer(&mut self, job: &Job<'_, P>, model: &Model) {
-        let Encoded { cnf, answer } = &mut self.formula;
+        let answer = &self.answer;
         let values: Vec<bool> = answer.iter().map(|&literal| model.holds(literal)).collect();
-        cnf.add(answer.iter().zip(&values).map(|(literal, &value)| literal.is(!value)));
+        let blocking = answer.iter().zip(&values).map(|(literal, &value)| literal.is(!value));
+        self.solver.add_clause(&Vec::from_iter(blocking));
         self.solutions += 1;
         job.offer_numbered(P::decode(job.instance(), self.scope, &values), self.solutions);
     }

@@ -1,20 +1,30 @@
-//! CaDiCaL, splr and z3 behind one trait, and the method that races them. Knows no puzzle.
+//! SAT solving, for any puzzle. CaDiCaL, splr, z3 and outside programs stand behind one incremental
+//! trait, [`Solver`]. A puzzle that implements [`Encode`] gets them as [`methods`] for a race.
 
+mod backend;
 mod cadical;
 mod encode;
 mod external;
 pub(crate) mod lrat;
 mod method;
 mod proving;
+mod reduction;
 mod solver;
 mod splr;
 #[cfg(has_z3)]
 mod z3;
 
-pub(crate) use cadical::Cadical;
-pub(crate) use encode::{Aim, Encode, Encoded, NoRelaxation, Scope};
-pub(crate) use external::{External, FALSE_MODEL};
-pub(crate) use method::{external_method, methods, proving_methods};
+pub use portfolio_encodings::{Cnf, Lit, Model};
+
+pub use backend::Backend;
+pub(crate) use backend::incremental;
+pub(crate) use cadical::Tuning;
+pub use encode::Encode;
+pub use external::External;
+pub(crate) use external::FALSE_MODEL;
+pub use method::methods;
+pub(crate) use method::{all_backends, external_method, proving_methods};
 pub(crate) use proving::{FORMULA_FILE, PROOF_FILE, Proofs, Trace};
-pub(crate) use solver::{Backend, Solver, Tuning, Verdict};
+pub(crate) use reduction::{Aim, Encoded, NoRelaxation, Reduction, Scope};
+pub use solver::{Budget, Capability, SatResult, Solver, SolverError};
 pub use splr::{SplrCommand, serve_splr};

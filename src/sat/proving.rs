@@ -1,20 +1,22 @@
-//! A search that writes down its reasoning.
+//! Proof logging: a search that writes each learnt clause down in LRAT, so that a checker can replay it.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::solver::Solver;
+use portfolio_encodings::Lit;
 use portfolio_encodings::text::Document;
 use tempfile::TempDir;
 
 use super::cadical::Cadical;
-use super::encode::{Encode, Scope};
+use super::reduction::{Reduction, Scope};
 
 pub(crate) const FORMULA_FILE: &str = "formula.cnf";
 pub(crate) const PROOF_FILE: &str = "proof.lrat";
 
 /// Takes in the proofs that a race finds.
-pub(crate) trait Proofs<P: Encode>: Send + Sync {
+pub(crate) trait Proofs<P: Reduction>: Send + Sync {
     /// Where to keep the traces.
     fn folder(&self) -> &Path;
 
@@ -26,12 +28,13 @@ pub(crate) trait Proofs<P: Encode>: Send + Sync {
 pub(crate) struct Trace(TempDir);
 
 impl Trace {
-    /// The solver has written the whole proof by the time it finds the formula unsatisfiable.
-    pub(crate) fn begin<P: Encode>(
+    /// Returns a solver for the formula, and the answer's literals. The solver
+    /// has written the whole proof by the time it finds the formula unsatisfiable.
+    pub(crate) fn begin<P: Reduction>(
         folder: &Path,
-        formula: &Document,
+        formula: Document,
         seed: u64,
-    ) -> Result<(Self, Cadical), String> {
+    ) -> Result<(Self, Box<dyn Solver>, Vec<Lit>), String> {
         let write = || -> io::Result<Self> {
             let trace = Self(TempDir::new_in(folder)?);
             let mut out = BufWriter::new(File::create(trace.file(FORMULA_FILE))?);
@@ -40,15 +43,18 @@ impl Trace {
         };
         let trace = write().map_err(|cause| format!("cannot write a formula: {cause}"))?;
         let [cnf, proof] = [FORMULA_FILE, PROOF_FILE].map(|name| trace.file(name));
-        let (solver, clauses) = (Cadical::new(seed, P::TUNING), formula.cnf().clause_count());
-        let solver = match formula.cnf().clauses().position(<[_]>::is_empty) {
-            None => solver.tracing(&cnf, clauses, &proof)?,
+        let (formula, answer) = formula.into_parts();
+        let (clauses, empty) =
+            (formula.clause_count(), formula.clauses().position(<[_]>::is_empty));
+        let solver = Cadical::new(formula, seed, P::TUNING);
+        let solver = match empty {
+            None => solver.tracing(&cnf, &proof)?,
             // CaDiCaL would see no need for a step, and a checker wants one.
             Some(index) => std::fs::write(proof, format!("{} 0 {} 0\n", clauses + 1, index + 1))
                 .map(|()| solver)
                 .map_err(|cause| format!("cannot write a proof: {cause}"))?,
         };
-        Ok((trace, solver))
+        Ok((trace, Box::new(solver), answer))
     }
 
     pub(crate) fn file(&self, name: &str) -> PathBuf {

@@ -1,126 +1,134 @@
-//! What a SAT solver can do, and the list of them.
+//! The incremental SAT interface, in the manner of IPASIR: add clauses, solve under assumptions,
+//! and go on. A back end that can keeps what it has learnt from one call to the next.
 
 use std::time::Duration;
 
 use portfolio_encodings::{Cnf, Lit, Model};
 
-use super::SplrCommand;
-use super::cadical::Cadical;
-use super::external::External;
-use super::splr::Splr;
-use crate::race::{Pace, Profile, Stop};
+use crate::race::Stop;
 
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+/// An incremental SAT solver. Make one with [`Backend::solver`](super::Backend::solver), on the
+/// thread that uses it.
+#[doc(alias = "IPASIR")]
+pub trait Solver {
+    /// A variable that no clause has used yet.
+    fn new_variable(&mut self) -> Lit;
+
+    /// Requires one of the literals to hold in every later call.
+    fn add_clause(&mut self, clause: &[Lit]);
+
+    /// Makes the literal true whenever the solver decides on its variable.
+    ///
+    /// # Errors
+    /// If the back end lacks [`Capability::Phases`].
+    fn set_phase(&mut self, _literal: Lit) -> Result<(), SolverError> {
+        Err(SolverError::Unsupported(Capability::Phases))
+    }
+
+    /// Looks for a model in which the assumptions hold. They count for this call alone.
+    ///
+    /// # Errors
+    /// If the back end fails, or lacks a capability that the arguments need.
+    fn solve(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<SatResult, SolverError>;
+
+    /// The work of all calls so far, as for [`Job::count_work`](crate::race::Job::count_work).
+    /// It stays 0 where the back end cannot count.
+    fn work(&self) -> f64 {
+        0.0
+    }
+
+    /// The CPU time of the child processes that all calls so far have run.
+    fn child_time(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+/// What one call of [`Solver::solve`] may spend. The default has no limit.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Budget {
+    /// The call ends when this is due.
+    pub stop: Stop,
+    /// It ends after this many conflicts. That needs [`Capability::ConflictLimit`].
+    pub conflicts: Option<u32>,
+}
+
+impl Budget {
+    /// A budget that only the stop ends.
+    pub fn until(stop: &Stop) -> Self {
+        Self { stop: stop.clone(), conflicts: None }
+    }
+}
+
+/// What a call of [`Solver::solve`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SatResult {
+    /// A model of the clauses and the assumptions.
     Satisfiable(Model),
-    Unsatisfiable,
-    Stopped,
+    /// There is none. These are the failed assumptions: with the clauses, they are enough to show it.
+    #[doc(alias = "core")]
+    Unsatisfiable(Vec<Lit>),
+    /// The budget ran out.
+    Unknown,
 }
 
-/// A solver, made on the thread that uses it.
-pub(crate) trait Solver {
-    /// Searches until `stop` is due. Between calls `cnf` may gain clauses, but not variables.
-    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String>;
-}
-
-/// How a solver searches, as far as its back end can be told.
+/// Something that not every back end can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tuning {
-    /// Its own defaults, but that it first tries each variable as false.
-    General,
-    /// It tries false every time. With good guesses this finds a solution in half the time, and
-    /// takes twice as long to show that there is no other.
-    Guided,
-    /// For many short clauses between neighbours on a grid: it keeps to one area, and does not stop
-    /// to simplify. This refutes dense Life boards three to ten times as fast.
-    Lattice,
+#[non_exhaustive]
+pub enum Capability {
+    /// Solving under assumptions, and naming those that failed.
+    Assumptions,
+    /// [`Solver::set_phase`].
+    Phases,
+    /// [`Budget::conflicts`].
+    ConflictLimit,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Backend {
-    Cadical,
-    Splr(Option<SplrCommand>),
-    Z3,
-    /// It is not trusted, so it counts as incomplete.
-    External(External),
+/// Why a solver gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolverError {
+    /// The back end cannot do this.
+    #[error("this SAT back end lacks the capability {0:?}")]
+    Unsupported(Capability),
+    /// It is not available, or it broke.
+    #[error("{0}")]
+    Failed(String),
 }
 
-const NO_SPLR: &str = "it runs in a child process, and the calling program gave no command for one";
-const NO_Z3: &str = "this build has no libz3: install it and pkg-config (Debian: apt install \
-    libz3-dev pkg-config), run `cargo clean --release -p z3-sys -p portfolio-solver`, and rebuild";
-
-impl Backend {
-    pub(crate) fn all(splr: Option<SplrCommand>) -> [Self; 3] {
-        [Self::Cadical, Self::Splr(splr), Self::Z3]
-    }
-
-    /// CaDiCaL is the strongest on nearly everything, so the others are only a hedge.
-    pub(crate) fn profile(&self) -> Profile {
-        let (name, pace, reserve, patience) = match self {
-            Self::Cadical => ("cadical", Pace::Resumable, 4.0, 2500),
-            Self::Splr(_) => ("splr", Pace::Restarting, 0.08, 500),
-            Self::Z3 => ("z3", Pace::Restarting, 0.08, 500),
-            Self::External(external) => (external.name, Pace::Restarting, 2.0, 2500),
-        };
-        let patience = Duration::from_millis(patience);
-        let profile = if self.is_trusted() { Profile::complete } else { Profile::incomplete };
-        profile(name, pace).with_reserve(reserve).with_patience(patience)
-    }
-
-    pub(crate) fn is_trusted(&self) -> bool {
-        !matches!(self, Self::External(_))
-    }
-
-    pub(crate) fn unavailable(&self) -> Option<&'static str> {
-        match self {
-            Self::Splr(None) => Some(NO_SPLR),
-            Self::Z3 if cfg!(not(has_z3)) => Some(NO_Z3),
-            _ => None,
-        }
-    }
-
-    /// The formula that takes it to roughly a gigabyte.
-    pub(crate) fn most_clauses(&self) -> usize {
-        match self {
-            Self::Cadical | Self::External(_) => 6_000_000,
-            Self::Splr(_) => 3_000_000,
-            Self::Z3 => 1_500_000,
-        }
-    }
-
-    pub(crate) fn solver(&self, seed: u64, tuning: Tuning) -> Result<Box<dyn Solver>, String> {
-        match self {
-            Self::Cadical => Ok(Box::new(Cadical::new(seed, tuning))),
-            Self::Splr(Some(command)) => Ok(Box::new(Splr::new(command.clone()))),
-            Self::External(external) => Ok(Box::new(external.clone())),
-            Self::Splr(None) => Err(NO_SPLR.into()),
-            #[cfg(has_z3)]
-            Self::Z3 => Ok(Box::new(super::z3::Z3::new(seed))),
-            #[cfg(not(has_z3))]
-            Self::Z3 => Err(NO_Z3.into()),
-        }
+/// A [`Method`](crate::race::Method) reports its failures as text.
+impl From<SolverError> for String {
+    fn from(error: SolverError) -> Self {
+        error.to_string()
     }
 }
 
-/// Feeds a solver the clauses that it has not seen, across as many stops as it takes.
-#[derive(Default)]
-pub(super) struct Loader {
-    loaded: usize,
+/// For a back end that is only ever handed a whole formula.
+pub(super) fn refuse_incremental(assumptions: &[Lit], budget: &Budget) -> Result<(), SolverError> {
+    match (assumptions, budget.conflicts) {
+        ([], None) => Ok(()),
+        ([], _) => Err(SolverError::Unsupported(Capability::ConflictLimit)),
+        _ => Err(SolverError::Unsupported(Capability::Assumptions)),
+    }
 }
 
-impl Loader {
-    pub(super) fn after(loaded: usize) -> Self {
-        Self { loaded }
-    }
+/// A formula, and how many of its clauses the back end has been given. Loading a large one takes
+/// seconds, so it happens within a call's budget and may go on in the next call.
+pub(super) struct Clauses {
+    pub(super) cnf: Cnf,
+    pub(super) loaded: usize,
+}
 
+impl Clauses {
     /// Returns whether every clause is in.
-    pub(super) fn load(&mut self, cnf: &Cnf, stop: &Stop, mut add: impl FnMut(&[Lit])) -> bool {
+    pub(super) fn load(&mut self, stop: &Stop, mut add: impl FnMut(&[Lit])) -> bool {
         const CLAUSES_BETWEEN_POLLS: usize = 256;
-        while self.loaded < cnf.clause_count() {
+        while self.loaded < self.cnf.clause_count() {
             if self.loaded.is_multiple_of(CLAUSES_BETWEEN_POLLS) && stop.is_due() {
                 return false;
             }
-            add(cnf.clause(self.loaded));
+            add(self.cnf.clause(self.loaded));
             self.loaded += 1;
         }
         true

@@ -8,12 +8,14 @@ use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use crossbeam::channel::bounded;
-use portfolio_encodings::Cnf;
-use splr::{Certificate, Config, SolveIF, SolverError};
+use portfolio_encodings::{Cnf, Lit};
+use splr::{Certificate, Config, SolveIF};
 
-use super::solver::{Solver, Verdict};
+use super::solver::{Budget, SatResult, Solver, SolverError, refuse_incremental};
+use crate::child::reap;
 use crate::race::Stop;
 
 /// A command that calls [`serve_splr`]. The library never guesses how to start one.
@@ -46,29 +48,48 @@ impl SplrCommand {
 
 pub(super) struct Splr {
     command: SplrCommand,
+    cnf: Cnf,
+    child_time: Duration,
 }
 
 impl Splr {
-    pub(super) fn new(command: SplrCommand) -> Self {
-        Self { command }
+    pub(super) fn new(command: SplrCommand, cnf: Cnf) -> Self {
+        Self { command, cnf, child_time: Duration::ZERO }
     }
 }
 
 impl Solver for Splr {
-    fn solve(&mut self, cnf: &Cnf, stop: &Stop) -> Result<Verdict, String> {
-        let mut child =
-            self.command.spawn().map_err(|error| format!("no child process: {error}"))?;
-        let reply = converse(&mut child, cnf, stop);
-        let ending =
-            child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
-        let Some(reply) = reply else { return Ok(Verdict::Stopped) };
+    fn new_variable(&mut self) -> Lit {
+        self.cnf.fresh()
+    }
+
+    fn add_clause(&mut self, clause: &[Lit]) {
+        self.cnf.add(clause.iter().copied());
+    }
+
+    fn solve(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<SatResult, SolverError> {
+        refuse_incremental(assumptions, budget)?;
+        let mut child = self
+            .command
+            .spawn()
+            .map_err(|error| SolverError::Failed(format!("no child process: {error}")))?;
+        let reply = converse(&mut child, &self.cnf, &budget.stop);
+        let (ending, cpu_time) = reap(child);
+        self.child_time += cpu_time;
+        let Some(reply) = reply else { return Ok(SatResult::Unknown) };
         match reply.strip_suffix('\n').map(|line| (line, line.strip_prefix("sat "))) {
             Some((_, Some(values))) => {
-                Ok(Verdict::Satisfiable(values.bytes().map(|value| value == b'1').collect()))
+                Ok(SatResult::Satisfiable(values.bytes().map(|value| value == b'1').collect()))
             }
-            Some(("unsat", _)) => Ok(Verdict::Unsatisfiable),
-            _ => Err(format!("its child process ended without an answer ({ending})")),
+            Some(("unsat", _)) => Ok(SatResult::Unsatisfiable(Vec::new())),
+            _ => Err(SolverError::Failed(format!(
+                "its child process ended without an answer ({ending})"
+            ))),
         }
+    }
+
+    fn child_time(&self) -> Duration {
+        self.child_time
     }
 }
 
@@ -136,14 +157,14 @@ fn receive(pipe: impl BufRead) -> io::Result<Vec<Vec<i32>>> {
     Err(io::ErrorKind::UnexpectedEof.into())
 }
 
-fn solve(clauses: &[Vec<i32>]) -> Result<Certificate, SolverError> {
+fn solve(clauses: &[Vec<i32>]) -> Result<Certificate, splr::SolverError> {
     if clauses.is_empty() {
         return Ok(Certificate::SAT(Vec::new()));
     }
     let config = Config { c_timeout: f64::from(u32::MAX), quiet_mode: true, ..Config::default() };
     match splr::Solver::try_from((config, clauses)) {
         Ok(mut solver) => solver.solve(),
-        Err(Err(SolverError::EmptyClause)) => Ok(Certificate::UNSAT),
+        Err(Err(splr::SolverError::EmptyClause)) => Ok(Certificate::UNSAT),
         Err(result) => result,
     }
 }

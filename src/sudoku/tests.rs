@@ -13,8 +13,7 @@ use super::cover::{Search, Step};
 use super::sliced::{Client, Marks, Solver};
 use super::{Puzzle, Shape, generate};
 use crate::Grid;
-use crate::race::Stop;
-use crate::sat::{Backend, Tuning, Verdict};
+use crate::sat::{Backend, Budget, SatResult};
 use crate::simd::levels;
 
 /// Searches stop at this many solutions.
@@ -81,19 +80,19 @@ fn by_cover(puzzle: &Puzzle) -> Found {
 
 fn by_formula(puzzle: &Puzzle) -> Found {
     let (shape, mut found) = (puzzle.shape(), Found::default());
-    let (mut cnf, marks) = portfolio_encodings::sudoku::encode(
+    let (cnf, marks) = portfolio_encodings::sudoku::encode(
         shape.box_height(),
         shape.box_width(),
         &puzzle.allowed(),
     );
-    let mut solver = Backend::Cadical.solver(0, Tuning::General).unwrap();
-    while let Verdict::Satisfiable(model) = solver.solve(&cnf, &Stop::default()).unwrap() {
+    let mut solver = Backend::Cadical.solver(cnf, 0).unwrap();
+    while let SatResult::Satisfiable(model) = solver.solve(&[], &Budget::default()).unwrap() {
         let held = || (0..marks.len()).filter(|&mark| model.holds(marks[mark]));
         let digits = Vec::from_iter(held().map(|mark| (mark % shape.side()) as u8 + 1));
         if found.add(puzzle, &digits).is_break() {
             return found;
         }
-        cnf.add(held().map(|mark| !marks[mark]));
+        solver.add_clause(&Vec::from_iter(held().map(|mark| !marks[mark])));
     }
     Found { exhausted: true, ..found }
 }

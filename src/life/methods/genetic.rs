@@ -84,9 +84,10 @@ impl Method<Life> for Genetic {
             let starts = Vec::from_iter(
                 children.iter().map(|(breeder, child)| (breeder.job.instance(), child)),
             );
-            let repaired = anneal::refine(&starts, REPAIR_HEAT, random.next_u64(), || {
+            let (repaired, work) = anneal::refine(&starts, REPAIR_HEAT, random.next_u64(), || {
                 Instant::now() < repair_ends
             });
+            turn.jobs()[0].count_work(work);
             children
                 .iter()
                 .zip(repaired)

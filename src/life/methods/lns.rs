@@ -1,4 +1,8 @@
-//! `lns`: exact repair, by SAT, of a window around an error. The rest of the start stays as it is.
+//! `lns`: large neighbourhood search. It frees a window of the start around an error, fixes the rest, and
+//! asks a SAT solver for a strictly better start.
+//!
+//! A cell's influence spreads one cell a step, so the formula covers only the window's light cone and
+//! stays small. The other wrong cells nearby are soft assumptions, dropped as they fail.
 
 use std::time::{Duration, Instant};
 
@@ -11,11 +15,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::solvability;
 use crate::life::{Board, Boundary, Formula, Instance, Life, Region, Relaxation};
 use crate::race::{Bid, Job, Method, Pace, Profile, Stop, Turn};
-use crate::sat::{Cadical, Tuning, Verdict};
+use crate::sat::{Budget, SatResult, Solver, Tuning, incremental};
 
 /// The formula of the smallest window has a million clauses at this delta.
 const MOST_STEPS: u32 = 12;
 
+/// The most cells that a window reaches from its centre, and the longest that one may take.
 const WIDEST_REACH: f32 = 30.0;
 const MOST_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -94,7 +99,8 @@ fn improve(job: &Job<'_, Life>, random: &mut impl Rng) -> Result<(), String> {
         reach: size.reach as u32,
     };
     let stop = job.last_stop().clone().or_at(Some(Instant::now() + size.patience));
-    let repair = repair(&bounded, &start, window, |_, _| true, random.next_u64(), &stop);
+    let (repair, work) = repair(&bounded, &start, window, |_, _| true, random.next_u64(), &stop);
+    job.count_work(work);
     job.hint().lns.adapt(&repair);
     match repair {
         Repair::Better(start) => job.offer(instance.trimmed(start)),
@@ -118,7 +124,8 @@ pub(super) enum Repair {
 }
 
 /// Looks for cells in the window that put its centre right and no right cell wrong, and as many of the
-/// other wrong cells right as it easily can. The instance must not be unbounded.
+/// other wrong cells right as it easily can. The instance must not be unbounded. Also returns
+/// the work that it took.
 pub(super) fn repair(
     instance: &Instance,
     start: &Board,
@@ -126,10 +133,10 @@ pub(super) fn repair(
     may_live: impl Fn(isize, isize) -> bool,
     seed: u64,
     stop: &Stop,
-) -> Repair {
+) -> (Repair, f64) {
     let (delta, first, last) =
         (instance.delta(), instance.region(0, 0), instance.region(instance.delta(), 0));
-    let Ok(wrong) = instance.wrong_cells(start) else { return Repair::Impossible };
+    let Ok(wrong) = instance.wrong_cells(start) else { return (Repair::Impossible, 0.0) };
     let part = |reach: u32, of: Region| Relaxation {
         delta,
         window: Some(around(instance, window.centre, reach, of)),
@@ -157,27 +164,28 @@ pub(super) fn repair(
 
     soft.sort_unstable();
     let mut soft = Vec::from_iter(soft.into_iter().map(|(_, literal)| literal));
-    let mut solver = Cadical::new(seed, Tuning::Lattice);
-    loop {
-        match solver.solve_assuming(&cnf, &soft, stop) {
-            Verdict::Stopped => return Repair::Undecided,
-            Verdict::Unsatisfiable => {
-                match soft.iter().rposition(|&literal| solver.relied_on(literal)) {
+    let mut solver = incremental(cnf, seed, Tuning::Lattice);
+    let repair = loop {
+        match solver.solve(&soft, &Budget::until(stop)) {
+            Ok(SatResult::Unknown) | Err(_) => break Repair::Undecided,
+            Ok(SatResult::Unsatisfiable(failed)) => {
+                match soft.iter().rposition(|own| failed.contains(own)) {
                     Some(furthest) => drop(soft.remove(furthest)),
-                    None => return Repair::Impossible,
+                    None => break Repair::Impossible,
                 }
             }
-            Verdict::Satisfiable(model) => {
+            Ok(SatResult::Satisfiable(model)) => {
                 let mut better = start.clone();
                 for ((row, column), literal) in cells {
                     let (row, column) =
                         ((row - first.top) as usize, (column - first.left) as usize);
                     better.set_bits(row, column, 1, model.holds(literal).into());
                 }
-                return Repair::Better(better);
+                break Repair::Better(better);
             }
         }
-    }
+    };
+    (repair, solver.work())
 }
 
 /// The square around a cell, as a window of a relaxation.

@@ -62,6 +62,6 @@ pub(super) fn methods_on(
     methods.push(Box::new(descent::Descent));
     methods.push(Box::new(genetic::Genetic));
     methods.push(Box::new(lns::Lns));
-    methods.extend(crate::sat::methods(splr));
+    methods.extend(crate::sat::all_backends(splr));
     methods
 }

@@ -7,12 +7,12 @@ use super::solvability;
 use crate::life::instance::WIDEST_MARGIN;
 use crate::life::{Board, Formula, Instance, Life, Relaxation, verdict};
 use crate::race::Job;
-use crate::sat::{Aim, Encode, Scope, Tuning};
+use crate::sat::{Aim, Reduction, Scope, Tuning};
 
 /// Where the search of an unbounded instance begins.
 const FIRST_MARGIN: u32 = 2;
 
-impl Encode for Life {
+impl Reduction for Life {
     type Relaxation = Relaxation;
 
     const AIMS: &'static [Aim] = &[Aim::Solutions, Aim::Refutation];

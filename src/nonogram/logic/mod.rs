@@ -48,6 +48,11 @@ pub(crate) struct Work {
     pub(crate) since_deduction: u64,
 }
 
+impl Work {
+    /// One of these, in the race's units of work.
+    pub(crate) const UNIT: f64 = 20e-9;
+}
+
 /// The state of one puzzle's cells, in masks of the width that suits it.
 pub(crate) trait Reasoner {
     /// Takes on `candidates`, and follows line logic from there. Probes stay valid in the lines

@@ -1,8 +1,9 @@
-//! `anneal`: a stochastic search over block positions.
+//! `anneal`: simulated annealing by block Gibbs sampling, with breakout weighting.
 //!
 //! Every row and every column holds a placement of its own clue, and the energy is the cells on
 //! which the two disagree. A move draws one line's placement afresh, all its blocks at once, given
-//! the lines that cross it. Cells that keep disagreeing grow costlier, which breaks deadlocks.
+//! the lines that cross it. Cells that keep disagreeing gain a penalty, which gets the search out of
+//! local minima.
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -29,6 +30,9 @@ const SWEEPS_AFTER_A_SOLUTION: u32 = 200;
 /// Its chances fall off above the first size, and above the second one sweep outlasts a turn.
 const EASY_CELLS: f64 = 400.0;
 const MOST_CELLS: usize = 100_000;
+
+/// The units of work in one step along a line's chain of states.
+const WORK_A_STEP: f64 = 6e-9;
 
 pub(super) struct Anneal;
 
@@ -66,6 +70,9 @@ impl Method<Nonogram> for Anneal {
             if let Some(solution) = job.best().filter(|_| search.sweeps_left.is_none()) {
                 search.start_from(solution.answer());
             }
+            job.count_work(
+                search.chains.iter().map(Chain::size).sum::<usize>() as f64 * WORK_A_STEP,
+            );
             if let Some(solution) = search.sweep(job.instance()) {
                 job.offer(solution);
             }

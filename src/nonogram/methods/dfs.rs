@@ -31,6 +31,7 @@ const SUREST_GUESS: f64 = 0.9;
 /// Clause learning overtakes probing as grids grow past about this many cells.
 const EVEN_MATCH_AREA: f64 = 900.0;
 
+/// How long a thread sleeps while the others hold every branch.
 const WAIT_FOR_A_BRANCH: Duration = Duration::from_micros(200);
 
 pub(super) struct Dfs;
@@ -41,12 +42,18 @@ impl Method<Nonogram> for Dfs {
     }
 
     fn first_pass(&self, chunk: &mut FirstPass<'_, Nonogram>) {
+        let probed = Cell::new(0);
         chunk.each(|entrant| {
             let puzzle = entrant.instance();
             if entrant.is_stopped() || puzzle.area() > FIRST_PASS_AREA {
                 return;
             }
-            match entrant.hint().root(puzzle, &|work| work.in_all > FIRST_PASS_WORK) {
+            let before = probed.get();
+            let pause = |work: Work| {
+                probed.set(before + work.in_all);
+                work.in_all > FIRST_PASS_WORK
+            };
+            match entrant.hint().root(puzzle, &pause) {
                 Some(Root { finding: Finding::Solved, candidates }) => {
                     let solution = candidates.to_grid();
                     entrant.offer(solution);
@@ -56,6 +63,7 @@ impl Method<Nonogram> for Dfs {
                 _ => {}
             }
         });
+        chunk.count_work(probed.get() as f64 * Work::UNIT);
     }
 
     fn bid(&self, puzzle: &Puzzle) -> Result<Bid, String> {
@@ -124,7 +132,7 @@ impl Frontier {
     }
 }
 
-/// One thread's tools for one puzzle. They only save work, so losing them loses nothing.
+/// One thread's caches for one puzzle. The search's state is in the frontier, so they may be evicted.
 struct Diver {
     reasoner: Box<dyn Reasoner>,
     beliefs: Beliefs,
@@ -160,17 +168,20 @@ impl Diver {
         });
     }
 
-    /// Also returns whether probing ran dry, as opposed to being cut short by the turn's end.
+    /// Also returns whether probing found nothing more, as opposed to being cut short by the turn's end.
     fn narrow(&mut self, job: &Job<'_, Nonogram>, branch: &mut Branch) -> (Finding, bool) {
         let (mut finding, is_cut_short) =
             (self.reasoner.load(&branch.candidates), Cell::new(false));
         if finding == Finding::Open {
+            let probed = Cell::new(0);
             finding = self.reasoner.probe(&mut branch.cursor, &|work: Work| {
+                probed.set(work.in_all);
                 let is_fruitless = work.since_deduction > FRUITLESS_WORK;
                 is_cut_short
                     .set(work.since_deduction < work.in_all && !is_fruitless && job.is_stopped());
                 is_fruitless || is_cut_short.get()
             });
+            job.count_work(probed.get() as f64 * Work::UNIT);
             branch.candidates = self.reasoner.save();
         }
         (finding, !is_cut_short.get())

@@ -16,5 +16,5 @@ use crate::sat::SplrCommand;
 /// Every method for nonograms, available or not. Without a command for it, `splr` is not.
 pub fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Nonogram>>> {
     let own: [Box<dyn Method<Nonogram>>; 2] = [Box::new(dfs::Dfs), Box::new(anneal::Anneal)];
-    own.into_iter().chain(crate::sat::methods(splr)).collect()
+    own.into_iter().chain(crate::sat::all_backends(splr)).collect()
 }

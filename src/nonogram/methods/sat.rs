@@ -9,11 +9,11 @@ use crate::Grid;
 use crate::nonogram::logic::Finding;
 use crate::nonogram::{Nonogram, Puzzle};
 use crate::race::Job;
-use crate::sat::{Aim, Encode, Encoded, NoRelaxation, Scope};
+use crate::sat::{Encoded, NoRelaxation, Reduction, Scope};
 
 const SWEEPS: usize = 100;
 
-impl Encode for Nonogram {
+impl Reduction for Nonogram {
     type Relaxation = NoRelaxation;
 
     const IS_GUIDED: bool = true;
@@ -25,10 +25,6 @@ impl Encode for Nonogram {
             clue.len() * puzzle.cells_of(line).len().saturating_sub(filled)
         });
         places.sum::<usize>() + puzzle.area()
-    }
-
-    fn promise(_: &Puzzle, _: Aim) -> f64 {
-        1.0
     }
 
     fn plain(puzzle: &Puzzle, _: Scope<NoRelaxation>) -> Document {
@@ -44,7 +40,7 @@ impl Encode for Nonogram {
         "no grid fits the clues".into()
     }
 
-    fn encode(job: &Job<'_, Self>, _: Scope<NoRelaxation>) -> Option<Encoded> {
+    fn presolved(job: &Job<'_, Self>, _: Scope<NoRelaxation>) -> Option<Encoded> {
         let (puzzle, root) = (job.instance(), root_of(job)?);
         let mut allowed = root.candidates.by_cell();
         if root.finding == Finding::Contradiction {

@@ -1,7 +1,8 @@
-//! `anneal`: every cell holds a digit that it allows, and the energy is the pairs that clash.
+//! `anneal`: simulated annealing with breakout weighting. Every cell holds a digit that it allows, and
+//! the energy is the number of pairs that clash.
 //!
-//! A move draws one cell's digit afresh. A digit that keeps clashing in a row, column or box grows
-//! costlier there, which breaks deadlocks.
+//! A move redraws one cell's digit. A digit that keeps clashing in a row, column or box gains a penalty
+//! there, which fills local minima in until the search leaves them.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -24,6 +25,9 @@ const PENALTY_KEPT: f32 = 0.995;
 /// With no time limit, a puzzle that has no solution would otherwise keep it for ever.
 const MOST_COOLINGS: u32 = 1000;
 
+/// The units of work in moving one cell.
+const WORK_A_MOVE: f64 = 30e-9;
+
 pub(super) struct Anneal;
 
 impl Method<Sudoku> for Anneal {
@@ -39,6 +43,7 @@ impl Method<Sudoku> for Anneal {
             return Ok(());
         };
         while !job.is_stopped() {
+            job.count_work(search.cells.len() as f64 * WORK_A_MOVE);
             if search.sweep() {
                 job.offer(search.grid());
             }

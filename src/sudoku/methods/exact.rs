@@ -1,4 +1,7 @@
-//! `exact`: the sliced solver on 9x9s, and exact cover on the other sizes.
+//! `exact`: backtracking with constraint propagation. It runs the bit-sliced solver on 9x9s, and exact
+//! cover on the other sizes.
+//!
+//! Propagation alone places most digits, so the search tree is tiny and most puzzles end in the first pass.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -19,7 +22,12 @@ const FIRST_GUESSES_COVER: u64 = 500;
 /// After a time limit, the easy puzzles that have been read are still solved.
 const GUESSES_WHEN_STOPPED: u64 = 20;
 
+/// How often exact cover checks whether to stop.
 const GUESSES_BETWEEN_POLLS: u64 = 64;
+
+/// The units of work in a round of the 9x9 solver, and in a guess of exact cover.
+const WORK_A_ROUND: f64 = 12e-6;
+const WORK_A_GUESS: f64 = 10e-6;
 
 thread_local! {
     static FIRST_PASS_SOLVER: RefCell<Solver> = RefCell::new(Solver::new(Level::new()));
@@ -35,18 +43,21 @@ impl Method<Sudoku> for Exact {
     }
 
     fn first_pass(&self, chunk: &mut FirstPass<'_, Sudoku>) {
+        let mut rounds = 0;
         chunk.together(is_nine_by_nine, |entrants| {
             FIRST_PASS_SOLVER.with_borrow_mut(|solver| {
                 solver.clear();
                 let mut batch = Batch { found: Vec::with_capacity(entrants.len()), entrants };
                 let mut most_guesses = FIRST_GUESSES_SLICED;
                 while solver.round(&mut batch, most_guesses) {
+                    rounds += 1;
                     if batch.entrants[0].is_stopped() {
                         most_guesses = GUESSES_WHEN_STOPPED;
                     }
                 }
             });
         });
+        chunk.count_work(f64::from(rounds) * WORK_A_ROUND);
         chunk.each(|entrant| {
             if !is_nine_by_nine(entrant.instance()) && !entrant.is_stopped() {
                 cover_briefly(entrant);
@@ -148,7 +159,9 @@ fn slice<'a>(turn: &mut Turn<'a, Sudoku>, job: &'a Job<'a, Sudoku>) {
         Box::new((Solver::new(Level::new()), progress))
     });
     let (solver, progress) = &mut *state;
-    while !job.is_stopped() && solver.round(&mut Single { job, progress }, u64::MAX) {}
+    while !job.is_stopped() && solver.round(&mut Single { job, progress }, u64::MAX) {
+        job.count_work(WORK_A_ROUND);
+    }
     turn.pause(state);
 }
 
@@ -171,7 +184,10 @@ fn cover(turn: &mut Turn<'_, Sudoku>, job: &Job<'_, Sudoku>) {
     });
     let (search, found) = &mut *state;
     while !job.is_stopped() {
-        match search.advance(&mut { GUESSES_BETWEEN_POLLS }) {
+        let mut allowance = GUESSES_BETWEEN_POLLS;
+        let step = search.advance(&mut allowance);
+        job.count_work((GUESSES_BETWEEN_POLLS - allowance) as f64 * WORK_A_GUESS);
+        match step {
             Step::Solution(grid) => {
                 *found += 1;
                 job.offer_numbered(grid, *found);

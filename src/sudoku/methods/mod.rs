@@ -11,5 +11,5 @@ use crate::sat::SplrCommand;
 /// Every method for sudokus, available or not. Without a command for it, `splr` is not.
 pub fn methods(splr: Option<SplrCommand>) -> Vec<Box<dyn Method<Sudoku>>> {
     let own: [Box<dyn Method<Sudoku>>; 2] = [Box::new(exact::Exact), Box::new(anneal::Anneal)];
-    own.into_iter().chain(crate::sat::methods(splr)).collect()
+    own.into_iter().chain(crate::sat::all_backends(splr)).collect()
 }

@@ -4,10 +4,10 @@ use portfolio_encodings::sudoku::encode;
 use portfolio_encodings::text::{Document, Legend};
 
 use crate::Grid;
-use crate::sat::{Aim, Encode, NoRelaxation, Scope};
+use crate::sat::{Aim, NoRelaxation, Reduction, Scope};
 use crate::sudoku::{Puzzle, Shape, Sudoku};
 
-impl Encode for Sudoku {
+impl Reduction for Sudoku {
     type Relaxation = NoRelaxation;
 
     /// On a 9x9, `exact` is nearly always far faster.

@@ -13,6 +13,7 @@ use super::{Walker, frame, schedule};
 use crate::life::Instance;
 use crate::life::methods::canvas::Canvas;
 
+/// The size of the table of Metropolis thresholds.
 const QUANTILES: usize = 1024;
 
 /// The annealer for one shape of tile, compiled for one SIMD level.
@@ -34,6 +35,11 @@ pub(crate) fn annealer(
     } else {
         Box::new(Rounds::<_, true>::new(simd, frame, seed))
     }))
+}
+
+/// The units of work in so many flips. A flip recomputes its light cone, so it costs more as delta grows.
+pub(super) fn work(flips: usize, delta: u32) -> f64 {
+    flips as f64 * schedule::WORK_A_FLIP * f64::from(delta).powf(1.4)
 }
 
 pub(super) fn lanes_at(level: Level) -> usize {

@@ -1,4 +1,4 @@
-//! `anneal`: bit-sliced simulated annealing of windows around the wrong cells.
+//! `anneal`: bit-sliced simulated annealing (Metropolis) of windows around the wrong cells.
 //!
 //! In each round, every bit lane of a vector takes a tile of some board, centred near one of that
 //! board's errors. All lanes melt and cool the window in the middle of their tiles together. Each
@@ -35,13 +35,11 @@ use crate::life::{Instance, Life};
 use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 pub(crate) use annealer::annealer;
 pub(super) use polish::{polish, refine};
+use schedule::MOST_STEPS;
 use tile::{Frame, SIDE};
 pub(crate) use walk::Walk;
 use walk::{offer_record, resume, suspend};
 pub(crate) use walker::Walker;
-
-/// Beyond this a single round takes longer than a turn.
-const MOST_STEPS: u32 = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Anneal;
@@ -81,8 +79,9 @@ impl Method<Life> for Anneal {
                     tempering::temper(walkers, heats, hottest, random);
                 }
             }
-            if annealer.round(&mut walkers, &heats) == 0 {
-                break;
+            match annealer.round(&mut walkers, &heats) {
+                0 => break,
+                flips => jobs[0].count_work(annealer::work(flips, jobs[0].instance().delta())),
             }
         }
         for (job, turns) in jobs.iter().zip(turns).rev() {

@@ -12,26 +12,33 @@ use crate::life::{Board, Instance, Life};
 use crate::race::Job;
 
 /// The best that each start comes to while `goes_on`, and at least in one round. The instances must
-/// be of one kind. Those that the annealer cannot take stay as they are.
+/// be of one kind. Those that the annealer cannot take stay as they are. Also returns the work.
 pub(crate) fn refine(
     starts: &[(&Instance, &Board)],
     heat: f32,
     seed: u64,
     goes_on: impl Fn() -> bool,
-) -> Vec<Board> {
+) -> (Vec<Board>, f64) {
     let annealer = starts.first().and_then(|(like, _)| annealer(Level::new(), like, seed).ok());
     let Some(mut annealer) = annealer else {
-        return starts.iter().map(|&(_, start)| start.clone()).collect();
+        return (starts.iter().map(|&(_, start)| start.clone()).collect(), 0.0);
     };
     let mut walkers =
         Vec::from_iter(starts.iter().map(|(instance, start)| Walker::new(instance, start)));
     walkers.iter_mut().for_each(Walker::note_record);
     let heats = vec![Some(heat); walkers.len()];
-    while annealer.round(&mut walkers, &heats) > 0 && goes_on() {}
+    let mut flips = 0;
+    loop {
+        let round = annealer.round(&mut walkers, &heats);
+        flips += round;
+        if round == 0 || !goes_on() {
+            break;
+        }
+    }
     let best = |(walker, &(instance, start)): (&mut Walker, &(&Instance, &Board))| {
         walker.take_record(instance).unwrap_or_else(|| start.clone())
     };
-    walkers.iter_mut().zip(starts).map(best).collect()
+    (walkers.iter_mut().zip(starts).map(best).collect(), annealer::work(flips, starts[0].0.delta()))
 }
 
 /// Refines each start for so long, on the GPU if there is one, and offers it.
@@ -48,7 +55,9 @@ pub(crate) fn polish(
     let goes_on =
         || Instant::now() < until && rough.iter().any(|(job, _)| !job.last_stop().is_due());
     let starts = Vec::from_iter(rough.iter().map(|(job, start)| (job.instance(), start)));
-    for ((job, _), start) in rough.iter().zip(refine(&starts, POLISH_HEAT, seed, goes_on)) {
+    let (refined, work) = refine(&starts, POLISH_HEAT, seed, goes_on);
+    rough.first().inspect(|(job, _)| job.count_work(work));
+    for ((job, _), start) in rough.iter().zip(refined) {
         let canvas = Canvas::new(job.instance());
         offer_recombined(job, &canvas, canvas.place(job.instance(), &start));
     }

@@ -2,6 +2,12 @@
 
 use std::time::Duration;
 
+/// Beyond this delta a single round takes longer than a turn.
+pub(super) const MOST_STEPS: u32 = 32;
+
+/// The units of work in one flip at delta 1.
+pub(super) const WORK_A_FLIP: f64 = 0.5e-9;
+
 /// The side of the square of cells that a lane may flip.
 pub(super) const WINDOW: usize = 7;
 
@@ -79,6 +85,7 @@ pub(super) fn board_temperature(delta: usize, replicas: usize) -> impl Fn(f64) -
 
 /// A cooling on a GPU ends at this temperature.
 pub(super) const DEVICE_COLD: f32 = 0.2;
+/// The longest that one lasts.
 pub(super) const LONGEST_COOLING: Duration = Duration::from_secs(120);
 
 /// The first temperature and the length of a board's next cooling on a GPU, after so many.

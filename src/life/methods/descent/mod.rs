@@ -1,4 +1,8 @@
-//! `descent`: each cell of the start is a probability, and Adam lowers the squared error.
+//! `descent`: gradient descent on a continuous relaxation.
+//!
+//! Each cell of the start is a probability, which makes the rule differentiable. Backpropagation through
+//! the generations then says how every cell should change at once, and Adam follows that to lower the
+//! squared error.
 
 mod network;
 
@@ -24,6 +28,9 @@ const RATE: f32 = 0.15;
 const FIRST_DECAY: f32 = 0.8;
 const SECOND_DECAY: f32 = 0.95;
 const PULL: f32 = 0.3;
+
+/// The units of work in taking one cell of every lane a generation forwards and back.
+const WORK_A_CELL: f64 = 40e-9;
 
 /// The chance of life where nothing is known.
 const SOUP: f32 = 0.3;
@@ -102,6 +109,9 @@ fn descend<S: Simd, const TERMS: usize>(simd: S, jobs: &[Job<'_, Life>], seed: u
             }
         }
         optimise(simd, &mut network, &movable, || jobs.iter().all(|job| job.last_stop().is_due()));
+        jobs[0].count_work(
+            WORK_A_CELL * f64::from(STEPS) * (height * width) as f64 * f64::from(like.delta()),
+        );
         for (lane, (job, canvas)) in
             jobs.iter().zip(&canvases).cycle().take(Floats::<S>::LEN).enumerate()
         {

@@ -27,7 +27,7 @@ pub(super) fn finish(
     let window =
         Neighbourhood { centre: (last.cell.0 as isize, last.cell.1 as isize), reach: REACH as u32 };
     let may_live = |row, column| own.may_live(0).is_none_or(|mask: &Board| mask.at(row, column));
-    let Repair::Better(start) = lns::repair(&step, start, window, may_live, seed, stop) else {
+    let (Repair::Better(start), _) = lns::repair(&step, start, window, may_live, seed, stop) else {
         return None;
     };
     Some(Chain::new(own, [&[start], later].concat()))

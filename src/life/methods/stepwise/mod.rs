@@ -128,6 +128,7 @@ fn take_turn(gpu: Option<&Gpu>, turn: &Turn<'_, Life>) {
         }
     };
     jobs.iter().for_each(|job| progress(&mut job.hint(), is_on_gpu).effort.add(plan));
+    jobs[0].count_work(stepper.work.get());
     hand_over(jobs, &constraints, chains, gpu, began.elapsed(), random.next_u64());
 }
 

@@ -1,5 +1,6 @@
 //! One step back, for a batch of boards.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use fearless_simd::prelude::*;
@@ -9,6 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::energy::{Bytes, Energy, SCORE_UNIT, UNIT};
 use super::kernel::{Kernel, Tally};
+use super::tuning::WORK_A_FLIP;
 use super::{TRAINED, Tables, device};
 use crate::gpu::{Gpu, Lost};
 use crate::life::{Board, Rule};
@@ -58,6 +60,8 @@ pub(super) struct Stepper<'a> {
     pub(super) longest: Duration,
     /// It ends early when all of these are due.
     pub(super) stops: Vec<Stop>,
+    /// The units of work so far.
+    pub(super) work: Cell<f64>,
 }
 
 pub(super) fn lanes_at(level: Level) -> usize {
@@ -79,6 +83,7 @@ impl Stepper<'_> {
             sweeps,
             longest: Duration::MAX,
             stops: vec![Stop::default()],
+            work: Cell::new(0.0),
         }
     }
 
@@ -196,6 +201,7 @@ impl Stepper<'_> {
                 break;
             }
         }
+        self.work.set(self.work.get() + WORK_A_FLIP * (sweeps * tasks[0].child.area()) as f64);
         let parent = |(lane, &tally): (usize, &Tally)| Parent {
             board: kernel.kept(lane),
             wrong: tally.wrong,

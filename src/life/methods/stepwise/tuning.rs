@@ -48,3 +48,6 @@ pub(super) const POLISH_SHARE: f32 = 0.3;
 /// SAT finishes a start with at most this many breaks, if its board's share of the turn was as long as this.
 pub(super) const FEW_BREAKS: usize = 2;
 pub(super) const WORTH_A_SOLVER: Duration = Duration::from_millis(10);
+
+/// The units of work in one flip of every lane.
+pub(super) const WORK_A_FLIP: f64 = 25e-9;

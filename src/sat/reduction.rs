@@ -1,0 +1,123 @@
+//! A puzzle's reduction to SAT in full: besides its plain formula, it may have relaxations, narrowed
+//! forms, and a formula that builds on other methods' work.
+
+use portfolio_encodings::text::Document;
+use portfolio_encodings::{Cnf, Lit};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::cadical::Tuning;
+use crate::race::{Job, Problem};
+
+/// An instance as a formula.
+pub(crate) struct Encoded {
+    pub(crate) cnf: Cnf,
+    /// Two models are the same solution exactly when they agree on these.
+    pub(crate) answer: Vec<Lit>,
+}
+
+impl From<Document> for Encoded {
+    fn from(document: Document) -> Self {
+        let (cnf, answer) = document.into_parts();
+        Self { cnf, answer }
+    }
+}
+
+impl Encoded {
+    /// Every back end first tries a variable as false. So renaming the variables of these literals
+    /// makes them its first guess.
+    pub(crate) fn trying_first(mut self, likely: &[Lit]) -> Self {
+        let mut is_inverted = vec![false; self.cnf.variable_count()];
+        for literal in likely.iter().filter(|literal| !literal.is_constant()) {
+            is_inverted[literal.index()] = literal.dimacs() > 0;
+        }
+        let rename =
+            |literal: Lit| literal.is(literal.is_constant() || !is_inverted[literal.index()]);
+        self.cnf.invert(|variable| is_inverted[variable]);
+        Self { cnf: self.cnf, answer: self.answer.into_iter().map(rename).collect() }
+    }
+}
+
+/// How the models of a formula stand to the solutions of its instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope<R> {
+    /// They are the solutions.
+    Whole,
+    /// They are those solutions that are no larger than this. Having none shows nothing.
+    Narrowed(u32),
+    /// Every solution gives one. Having one shows nothing.
+    Relaxed(R),
+}
+
+/// What a search is out for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aim {
+    Solutions,
+    /// A quick refutation, through relaxations.
+    Refutation,
+}
+
+/// For a puzzle that has none.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum NoRelaxation {}
+
+/// A puzzle that SAT solvers can take.
+pub(crate) trait Reduction: Problem {
+    /// As a certificate names it.
+    type Relaxation: Copy + Send + Serialize + DeserializeOwned;
+
+    /// Each solver runs one search for each of these.
+    const AIMS: &'static [Aim] = &[Aim::Solutions];
+
+    /// What suits the plain formula.
+    const TUNING: Tuning = Tuning::General;
+
+    /// Whether [`Reduction::presolved`] makes good guesses with [`Encoded::trying_first`].
+    const IS_GUIDED: bool = false;
+
+    /// The [`Bid::promise`](crate::race::Bid::promise) of a solver on this instance.
+    fn promise(_instance: &Self::Instance, _: Aim) -> f64 {
+        1.0
+    }
+
+    /// The scope that comes nearest to the whole instance.
+    fn usual_scope(_instance: &Self::Instance) -> Scope<Self::Relaxation> {
+        Scope::Whole
+    }
+
+    /// What a fresh search should take, if anything is left.
+    fn next_scope(job: &Job<'_, Self>, _aim: Aim) -> Option<Scope<Self::Relaxation>> {
+        Some(Self::usual_scope(job.instance()))
+    }
+
+    /// Notes that a search of this scope has ended, and shown nothing.
+    fn dismiss(_job: &Job<'_, Self>, _scope: Scope<Self::Relaxation>) {}
+
+    /// Says why a scope, which may come from an untrusted certificate, cannot refute the instance.
+    fn check_scope(_instance: &Self::Instance, _: Scope<Self::Relaxation>) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// About how many clauses the formula has.
+    fn clause_count(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> usize;
+
+    /// The formula of the instance alone. It is the same in every release that has the same
+    /// encoding version in its certificates.
+    fn plain(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> Document;
+
+    /// A formula with the same solutions, which may build on other methods' work. `None` if the
+    /// turn ended during the work that comes before it.
+    fn presolved(job: &Job<'_, Self>, scope: Scope<Self::Relaxation>) -> Option<Encoded> {
+        Some(Self::plain(job.instance(), scope).into())
+    }
+
+    /// `values` has one entry for each literal of [`Encoded::answer`].
+    fn decode(
+        instance: &Self::Instance,
+        scope: Scope<Self::Relaxation>,
+        values: &[bool],
+    ) -> Self::Answer;
+
+    /// What it shows that the formula has no model, in plain words.
+    fn verdict(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> String;
+}
