@@ -1,6 +1,10 @@
 //! Races complete methods against stochastic ones, cancels the losers, and keeps the best verified
 //! answer for each instance. The puzzles are reverse [`life`], [`nonogram`]s and [`sudoku`].
 //!
+//! [`solve`], [`prove`], [`merge`] and the other functions here do what the command does, on files or
+//! on instances in memory. They print nothing, and tell of their progress through [`Event`]s. Beneath them, a
+//! [`race::Race`] runs any methods on any puzzle:
+//!
 //! ```
 //! use portfolio::life::{self, Board, Boundary, Instance};
 //! use portfolio::race::{Options, Race, Status};
@@ -16,31 +20,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod archive;
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;
+
+mod api;
 mod bench;
 mod child;
-mod claim;
-// `cli` and `probes` serve this package's own program and benchmarks, and may change at any time.
-#[doc(hidden)]
-pub mod cli;
-mod family;
+mod error;
 mod gpu;
 mod grid;
 mod input;
 pub mod life;
 pub mod nonogram;
 mod output;
+// It serves this package's own benchmarks and fuzz targets, and may change at any time.
 #[doc(hidden)]
 pub mod probes;
 mod proof;
+pub mod puzzle;
 pub mod race;
-mod record;
 mod render;
 pub mod sat;
 mod simd;
 mod store;
 pub mod sudoku;
 mod threads;
-mod writer;
+mod warm_start;
 
+pub use api::*;
+pub use error::{Error, ErrorKind};
 pub use grid::Grid;
+pub use input::Label;
+pub use output::{Format, printable};

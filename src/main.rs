@@ -1,5 +1,7 @@
 //! The `portfolio` command.
 
+mod cli;
+
 fn main() -> ! {
-    portfolio::cli::main()
+    cli::main()
 }

@@ -146,8 +146,8 @@ macro_rules! suite {
     };
 }
 
-suite!(cadical if true);
-suite!(splr if true);
+suite!(cadical if all());
+suite!(splr if all());
 suite!(z3 if has_z3);
 
 #[test]

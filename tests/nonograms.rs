@@ -64,11 +64,21 @@ fn small_puzzles() -> Vec<(Puzzle, HashSet<Grid>)> {
 
 #[test]
 fn every_complete_method_finds_the_solutions_that_brute_force_finds() {
+    compare_with_brute_force(&["dfs", "cadical", "splr"]);
+}
+
+#[test]
+#[cfg_attr(not(has_z3), ignore = "needs z3's library")]
+fn z3_finds_the_solutions_that_brute_force_finds() {
+    compare_with_brute_force(&["z3"]);
+}
+
+fn compare_with_brute_force(methods: &[&str]) {
     let (puzzles, expected): (Vec<Puzzle>, Vec<HashSet<Grid>>) =
         small_puzzles().into_iter().unzip();
     let counts: HashSet<usize> = expected.iter().map(HashSet::len).collect();
     assert!(counts.contains(&0) && counts.contains(&1) && counts.len() > 4);
-    for method in ["dfs", "cadical", "splr"].into_iter().chain(cfg!(has_z3).then_some("z3")) {
+    for method in methods {
         for ((outcome, expected), puzzle) in
             race(method, u64::MAX, &puzzles).iter().zip(&expected).zip(&puzzles)
         {

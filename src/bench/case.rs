@@ -4,8 +4,8 @@ use maud::Markup;
 use serde_json::Value;
 
 use crate::Grid;
-use crate::family::{Family, Scale, digest};
 use crate::input::Label;
+use crate::puzzle::{Describe, Draw, Persist, Scale, digest};
 use crate::race::Cost;
 use crate::render::thumbnail;
 
@@ -25,32 +25,32 @@ pub(super) trait AnyInstance: Sync {
     fn picture(&self, answer: Option<&Grid>) -> Option<Markup>;
 }
 
-struct Of<F: Family>(F::Instance);
+struct Of<P: Persist>(P::Instance);
 
-impl<F: Family> AnyInstance for Of<F> {
+impl<P: Persist + Draw> AnyInstance for Of<P> {
     fn content(&self) -> Value {
-        F::content(&self.0)
+        P::content(&self.0)
     }
 
     fn verify(&self, answer: &Grid) -> Result<Cost, String> {
-        F::verify(&self.0, &F::from_grid(answer)?)
+        P::verify(&self.0, &P::from_grid(answer)?)
     }
 
     fn picture(&self, answer: Option<&Grid>) -> Option<Markup> {
-        let answer = answer.and_then(|grid| F::from_grid(grid).ok());
-        thumbnail(&F::sheet(&self.0, [answer.as_ref(), None])?)
+        let answer = answer.and_then(|grid| P::from_grid(grid).ok());
+        thumbnail(&P::sheet(&self.0, [answer.as_ref(), None])?)
     }
 }
 
 impl Case {
-    pub(crate) fn new<F: Family>(label: Label, instance: F::Instance) -> Self {
+    pub(crate) fn new<P: Persist + Draw + Describe>(label: Label, instance: P::Instance) -> Self {
         Self {
             label,
-            problem: F::NAME,
-            digest: digest::<F>(&instance).iter().map(|byte| format!("{byte:02x}")).collect(),
-            caption: F::caption(&instance),
-            scale: F::scale(&instance),
-            instance: Box::new(Of::<F>(instance)),
+            problem: P::NAME,
+            digest: digest::<P>(&instance).iter().map(|byte| format!("{byte:02x}")).collect(),
+            caption: P::caption(&instance),
+            scale: P::scale(&instance),
+            instance: Box::new(Of::<P>(instance)),
         }
     }
 

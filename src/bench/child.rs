@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::run::{Finding, Termination};
-use crate::family::Family;
+use crate::puzzle::{Describe, Persist, Restore};
 use crate::race::{
     Incident, IncidentKind, Method, Observer, Options, Outcome, Progress, Race, Status,
 };
@@ -35,34 +35,42 @@ pub(super) struct Reply {
     pub(super) finding: Finding,
 }
 
-/// Returns the reply. The race ends early if standard input closes, as it does with the parent.
-pub(crate) fn serve<F: Family>(
+/// Returns the reply. The race ends early if the pipe from the parent closes.
+pub(crate) fn serve<P: Restore + Describe>(
     order: Order,
-    methods: Vec<Box<dyn Method<F>>>,
+    methods: Vec<Box<dyn Method<P>>>,
+    mut parent: impl io::Read + Send + 'static,
     began: Instant,
 ) -> Result<String> {
     let Order { instance, time_limit, threads, seed, .. } = order;
-    let instance = F::from_content(instance)?;
+    let instance = P::from_content(instance)?;
     let time_limit = Some(time_limit.saturating_sub(began.elapsed()));
-    let options =
-        Options { time_limit, threads, seed, improves_unsolvable: false, ..Options::default() };
+    let options = Options {
+        time_limit,
+        threads,
+        seed,
+        improves_unsolvable: false,
+        join_timeout: Duration::ZERO,
+        ..Options::default()
+    };
     let interrupt = options.interrupt.clone();
     std::thread::spawn(move || {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        let _ = io::copy(&mut parent, &mut io::sink());
         interrupt.raise();
     });
 
-    let mut watch = Watch { began, reply: Reply { fault: None, finding: Finding::nothing(None) } };
-    Race::new(methods, options).run(std::iter::once(((), Ok(instance))), &mut watch)?;
-    Ok(serde_json::to_string(&watch.reply)?)
+    let mut tracer =
+        Tracer { began, reply: Reply { fault: None, finding: Finding::nothing(None) } };
+    Race::new(methods, options).run(std::iter::once(((), Ok(instance))), &mut tracer)?;
+    Ok(serde_json::to_string(&tracer.reply)?)
 }
 
-struct Watch {
+struct Tracer {
     began: Instant,
     reply: Reply,
 }
 
-impl Watch {
+impl Tracer {
     fn trace(&mut self, seconds: f64, errors: u64) {
         let trace = &mut self.reply.finding.trace;
         if trace.last().is_none_or(|&(_, before)| errors < before) {
@@ -72,10 +80,10 @@ impl Watch {
     }
 }
 
-impl<F: Family> Observer<F, ()> for Watch {
-    fn finished(&mut self, (): (), instance: Option<&F::Instance>, outcome: Outcome<F::Answer>) {
+impl<P: Persist + Describe> Observer<P, ()> for Tracer {
+    fn finished(&mut self, (): (), instance: Option<&P::Instance>, outcome: Outcome<P::Answer>) {
         let errors = outcome.best.as_ref().map(|best| best.cost());
-        let errors = errors.filter(|_| instance.and_then(F::scale).is_some());
+        let errors = errors.filter(|_| instance.and_then(P::scale).is_some());
         let is_last_minute = outcome.status != Status::Approximate;
         let found = if is_last_minute { self.began.elapsed() } else { outcome.time };
         errors.into_iter().for_each(|errors| self.trace(found.as_secs_f64(), errors));
@@ -84,7 +92,7 @@ impl<F: Family> Observer<F, ()> for Watch {
         (finding.status, finding.errors) = (outcome.status, errors);
         finding.winner = outcome.method.map(Into::into);
         finding.claims_unsolvable = !outcome.claimed_unsolvable_by.is_empty();
-        finding.answer = outcome.best.map(|best| F::to_grid(best.answer()));
+        finding.answer = outcome.best.map(|best| P::to_grid(best.answer()));
         finding.message = finding.message.take().or(outcome.message);
     }
 

@@ -67,7 +67,7 @@ impl Plan {
     /// Methods alone run side by side, one to a thread, and a race has all the threads to itself.
     /// `child` starts a process that calls [`serve`](super::serve). `progress` is told how many
     /// runs are done, and of how many.
-    pub(crate) fn carry_out(
+    pub(crate) fn run(
         &self,
         log: &mut Log,
         child: &(impl Fn() -> Command + Sync),

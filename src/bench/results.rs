@@ -36,7 +36,7 @@ impl<'a> Results<'a> {
             let all =
                 |case| Some((case, (0..repeats).map(|r| runs(case, r)).collect::<Option<_>>()?));
             let mut cases: Vec<(&Case, Vec<Vec<Run>>)> = cases().filter_map(all).collect();
-            cases.iter_mut().for_each(|(case, runs)| expose_lies(case, runs));
+            cases.iter_mut().for_each(|(case, runs)| mark_false_results(case, runs));
             Self { problem, limit: log.header.time_limit, contenders, cases }
         };
         plan.contenders.iter().map(of_puzzle).filter(|results| !results.cases.is_empty()).collect()
@@ -94,18 +94,18 @@ impl<'a> Results<'a> {
     }
 }
 
-fn expose_lies(case: &Case, repeats: &mut [Vec<Run>]) {
-    let expose = |run: &mut Run, objection: String| {
+fn mark_false_results(case: &Case, repeats: &mut [Vec<Run>]) {
+    let mark = |run: &mut Run, objection: String| {
         (run.ending, run.finding) = (Termination::Lied, Finding::nothing(Some(objection)));
     };
     for run in repeats.iter_mut().flatten() {
-        check(case, &run.finding).unwrap_or_else(|objection| expose(run, objection));
+        check(case, &run.finding).unwrap_or_else(|objection| mark(run, objection));
     }
     let solver = repeats.iter().flatten().find(|run| run.finding.status == Status::Solved);
     let Some(solver) = solver.map(|run| run.key.method.clone()) else { return };
     let denies =
         |run: &&mut Run| run.finding.status == Status::Unsolvable || run.finding.claims_unsolvable;
     for run in repeats.iter_mut().flatten().filter(denies) {
-        expose(run, format!("it says unsolvable, and is contradicted by {solver}'s solution"));
+        mark(run, format!("it says unsolvable, and is contradicted by {solver}'s solution"));
     }
 }

@@ -12,10 +12,6 @@ pub(super) enum Exit {
 }
 
 impl Exit {
-    pub(super) fn raise_to(&mut self, other: Self) {
-        *self = other.max(*self);
-    }
-
     /// Skips the C++ libraries' destructors, which would pull their tables from under a solver
     /// that is still winding down. Everything written has been flushed by now.
     pub(super) fn now(self) -> ! {

@@ -1,21 +1,17 @@
 //! `portfolio generate`.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
-use clap::{Args, Subcommand, ValueEnum, value_parser};
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use portfolio::life::Boundary;
+use portfolio::nonogram::PuzzleLayout;
+use portfolio::sudoku::Shape;
+use portfolio::{LifeRecipe, NonogramRecipe, Recipe, SudokuRecipe};
 
+use super::console::Console;
+use super::stdout::output_at;
 use super::values;
-use super::{Exit, Messages};
-use crate::life::Soups;
-use crate::life::formats::{Contest, Layout, write_boards};
-use crate::nonogram::formats::PuzzleLayout;
-use crate::nonogram::{Puzzle, generate};
-use crate::output::Destination;
-use crate::sudoku::formats::write_puzzles;
-use crate::sudoku::{self, Shape};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +24,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Flags {
     #[command(subcommand)]
-    puzzle: Recipe,
+    puzzle: Puzzle,
     /// How many instances
     #[arg(long, global = true, value_name = "N", default_value_t = 1)]
     count: usize,
@@ -41,7 +37,7 @@ pub(super) struct Flags {
 }
 
 #[derive(Subcommand)]
-enum Recipe {
+enum Puzzle {
     /// Boards made as in Kaggle's contests
     Life(LifeFlags),
     /// Random puzzles, or one from a picture. They may have several solutions
@@ -57,7 +53,7 @@ struct SudokuFlags {
     size: Shape,
 
     /// Keep each cell of a full grid with this chance instead. There may be several solutions
-    #[arg(long, value_name = "P", value_parser = values::chance)]
+    #[arg(long, value_name = "P")]
     givens: Option<f64>,
 
     /// Add a given that clashes with none, and leaves no solution
@@ -68,17 +64,17 @@ struct SudokuFlags {
 #[derive(Args)]
 struct LifeFlags {
     /// The side of the board
-    #[arg(long, value_name = "N", default_value_t = 25, value_parser = value_parser!(u16).range(3..=2048))]
-    size: u16,
+    #[arg(long, value_name = "N", default_value_t = 25)]
+    size: usize,
     /// The number of steps [default: from 1 to 5 at random, or 1 with --noise]
-    #[arg(long, value_name = "N", value_parser = values::delta)]
+    #[arg(long, value_name = "N")]
     delta: Option<u32>,
     /// A torus is written in Kaggle's layout of 2020, and a dead boundary in that of 2013
     #[arg(long, value_name = "B", default_value = "torus", value_parser = ["torus", "dead"])]
     boundary: String,
 
     /// Random targets instead, each cell alive with this chance. They may be unsolvable
-    #[arg(long, value_name = "P", value_parser = values::chance)]
+    #[arg(long, value_name = "P")]
     noise: Option<f64>,
 }
 
@@ -88,10 +84,10 @@ struct NonogramFlags {
     #[arg(long, default_value = "25", value_parser = values::height_and_width)]
     size: (usize, usize),
     /// The chance that a cell is filled
-    #[arg(long, value_name = "P", default_value_t = 0.5, value_parser = values::chance)]
+    #[arg(long, value_name = "P", default_value_t = 0.5)]
     density: f64,
     /// The number of colours besides the background
-    #[arg(long, alias = "colors", value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..32))]
+    #[arg(long, alias = "colors", value_name = "N", default_value_t = 1)]
     colours: u8,
     /// Swap the clues of the two middle rows, which may leave no solution
     #[arg(long)]
@@ -105,84 +101,45 @@ struct NonogramFlags {
     output_format: Option<PuzzleLayout>,
 }
 
-pub(super) fn run(flags: &Flags, messages: &Messages) -> Result<Exit> {
+impl Puzzle {
+    fn recipe(&self) -> Recipe {
+        match self {
+            Self::Life(flags) => {
+                let mut recipe = LifeRecipe::default();
+                (recipe.side, recipe.delta, recipe.noise) = (flags.size, flags.delta, flags.noise);
+                recipe.boundary =
+                    if flags.boundary == "torus" { Boundary::Torus } else { Boundary::Dead };
+                Recipe::Life(recipe)
+            }
+            Self::Nonogram(flags) => {
+                let mut recipe = NonogramRecipe::default();
+                (recipe.height, recipe.width) = flags.size;
+                (recipe.density, recipe.colours, recipe.spoil) =
+                    (flags.density, flags.colours, flags.spoil);
+                (recipe.picture, recipe.layout) = (flags.picture.clone(), flags.output_format);
+                Recipe::Nonogram(recipe)
+            }
+            Self::Sudoku(flags) => {
+                let mut recipe = SudokuRecipe::default();
+                (recipe.shape, recipe.givens, recipe.spoil) =
+                    (flags.size, flags.givens, flags.spoil);
+                Recipe::Sudoku(recipe)
+            }
+        }
+    }
+}
+
+pub(super) fn run(flags: &Flags, console: &Console) -> Result<()> {
     let seed = values::seed_or_random(flags.seed);
-    if flags.seed.is_none()
-        && !matches!(flags.puzzle, Recipe::Nonogram(NonogramFlags { picture: Some(_), .. }))
-    {
-        messages.note(&format!("seed {seed}"));
+    let is_random =
+        !matches!(flags.puzzle, Puzzle::Nonogram(NonogramFlags { picture: Some(_), .. }));
+    if flags.seed.is_none() && is_random {
+        console.note(format!("seed {seed}"));
     }
-    let mut out = Destination::create(&flags.output)?;
-    match &flags.puzzle {
-        Recipe::Life(life) => write_life(&mut out, life, flags.count, seed)?,
-        Recipe::Nonogram(nonogram) => write_nonograms(&mut out, nonogram, flags, seed)?,
-        Recipe::Sudoku(sudoku) => write_sudokus(&mut out, sudoku, flags.count, seed)?,
-    }
-    out.commit()?;
-    Ok(Exit::Done)
-}
-
-fn write_life(out: &mut Destination, flags: &LifeFlags, count: usize, seed: u64) -> Result<()> {
-    let contest = if flags.boundary == "torus" { Contest::Of2020 } else { Contest::Of2013 };
-    let (side, boundary) = (usize::from(flags.size), contest.boundary());
-    let soups = Soups::new(seed).with_size(side, side).with_boundary(boundary);
-    let soups = flags.delta.into_iter().fold(soups, Soups::with_delta);
-    let soups = flags.noise.into_iter().fold(soups, Soups::with_noise);
-    let mut made = 0;
-    write_boards(out, Layout { contest, side }, soups.take(count).inspect(|_| made += 1))?;
-    ensure!(made == count, "every soup dies on a board this small: raise --size");
-    Ok(())
-}
-
-fn write_nonograms(
-    out: &mut Destination,
-    flags: &NonogramFlags,
-    common: &Flags,
-    seed: u64,
-) -> Result<()> {
-    let (is_plain, puzzles): (bool, Box<dyn Iterator<Item = Puzzle>>) = match &flags.picture {
-        Some(path) => {
-            ensure!(common.count == 1, "a picture makes one puzzle");
-            let file = File::open(path).map_err(|cause| cause.to_string());
-            let puzzle = file.and_then(|file| generate::from_picture(BufReader::new(file)));
-            let puzzle = puzzle.map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
-            (
-                puzzle.height() == puzzle.width() && puzzle.colours() == 2,
-                Box::new(std::iter::once(puzzle)),
-            )
-        }
-        None => {
-            let random = generate::random(seed, flags.size, flags.density, flags.colours);
-            (flags.size.0 == flags.size.1 && flags.colours == 1, Box::new(random))
-        }
-    };
-    let by_extension = || PuzzleLayout::from_str(common.output.extension()?.to_str()?, true).ok();
-    let choices = flags
-        .output_format
-        .or_else(by_extension)
-        .map_or(PuzzleLayout::value_variants().to_vec(), |named| vec![named]);
-    let layout = choices.into_iter().find(|layout| layout.holds(common.count, is_plain));
-    let layout =
-        layout.ok_or_else(|| anyhow!("that layout cannot hold these puzzles: write .xml"))?;
-    let spoil = |puzzle| if flags.spoil { generate::spoilt(puzzle) } else { puzzle };
-    Ok(layout.write(out, puzzles.take(common.count).map(spoil))?)
-}
-
-fn write_sudokus(
-    out: &mut Destination,
-    flags: &SudokuFlags,
-    count: usize,
-    seed: u64,
-) -> Result<()> {
-    use sudoku::generate::{LONGEST_SIDE, minimal, partial, spoilt};
-    let &SudokuFlags { size, givens, spoil } = flags;
-    if let Some(chance) = givens {
-        return Ok(write_puzzles(out, partial(size, chance, seed).take(count))?);
-    }
-    ensure!(
-        size.side() <= LONGEST_SIDE,
-        "a minimal puzzle over {LONGEST_SIDE} cells a side takes hours: give --givens"
-    );
-    let spoil = |puzzle| if spoil { spoilt(puzzle) } else { puzzle };
-    Ok(write_puzzles(out, minimal(size, count, seed).map(spoil))?)
+    Ok(portfolio::generate(
+        &flags.puzzle.recipe(),
+        flags.count,
+        seed,
+        output_at(&flags.output, console),
+    )?)
 }

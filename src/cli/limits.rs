@@ -1,10 +1,12 @@
 //! The flags that every race takes.
 
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use portfolio::race::Options;
+
+use super::console::Console;
 use super::values;
-use crate::race::{Options, Stop};
 
 #[derive(clap::Args)]
 pub(super) struct LimitFlags {
@@ -23,26 +25,24 @@ pub(super) struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub(super) fn options(&self) -> Options {
-        let defaults = Options::default();
-        Options {
-            time_limit: self.time_limit,
-            instance_time_limit: self.instance_time_limit,
-            threads: self.threads.unwrap_or(defaults.threads),
-            seed: values::seed_or_random(self.seed),
-            ..defaults
-        }
+    pub(super) fn options(&self, console: &Console) -> Options {
+        let mut options = options(self.time_limit, self.threads, self.seed, console);
+        options.instance_time_limit = self.instance_time_limit;
+        options
     }
 }
 
-/// Is due when the command, which started at `began`, must end.
-pub(super) fn whole_stop(options: &Options, began: Instant) -> Stop {
-    let deadline = options.time_limit.and_then(|limit| began.checked_add(limit));
-    Stop::default().or_when(&options.interrupt).or_at(deadline)
-}
-
-/// The options of the next race. Each gets an equal part of the time that is left.
-pub(super) fn share_of_time(options: &Options, began: Instant, races_left: u32) -> Options {
-    let part = |limit: Duration| limit.saturating_sub(began.elapsed()) / races_left;
-    Options { time_limit: options.time_limit.map(part), ..options.clone() }
+pub(super) fn options(
+    time_limit: Option<Duration>,
+    threads: Option<NonZeroUsize>,
+    seed: Option<u64>,
+    console: &Console,
+) -> Options {
+    let mut options = Options::default();
+    (options.time_limit, options.seed) = (time_limit, values::seed_or_random(seed));
+    options.threads = threads.unwrap_or(options.threads);
+    options.interrupt = console.interrupt.clone();
+    // The process ends next, so nothing need wait for a solver to free its memory.
+    options.join_timeout = Duration::ZERO;
+    options
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
-use crate::output::print;
+use super::console::Console;
+use super::stdout::print;
 
 #[derive(clap::Args)]
 #[command(
@@ -28,23 +28,23 @@ pub(super) struct ManFlags {
     output: Option<PathBuf>,
 }
 
-pub(super) fn completions(flags: &CompletionsFlags) -> Result<Exit> {
+pub(super) fn completions(
+    flags: &CompletionsFlags,
+    mut command: Command,
+    console: &Console,
+) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(flags.shell, &mut Cli::command(), "portfolio", &mut script);
-    print(&script)?;
-    Ok(Exit::Done)
+    clap_complete::generate(flags.shell, &mut command, "portfolio", &mut script);
+    Ok(print(&script, console)?)
 }
 
-pub(super) fn man(flags: &ManFlags) -> Result<Exit> {
+pub(super) fn man(flags: &ManFlags, command: Command, console: &Console) -> Result<()> {
     let Some(folder) = &flags.output else {
         let mut page = Vec::new();
-        clap_mangen::Man::new(Cli::command()).render(&mut page)?;
-        print(&page)?;
-        return Ok(Exit::Done);
+        clap_mangen::Man::new(command).render(&mut page)?;
+        return Ok(print(&page, console)?);
     };
-    let written = std::fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
-    written
-        .map(|()| Exit::Done)
-        .map_err(|cause| anyhow!("cannot write in {}: {cause}", folder.display()))
+    let written =
+        std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
+    written.map_err(|cause| anyhow!("cannot write in {}: {cause}", folder.display()))
 }

@@ -1,15 +1,14 @@
-//! `portfolio merge`: a race with no methods, in which only earlier work counts.
-
-use std::time::Instant;
+//! `portfolio merge`.
 
 use anyhow::Result;
+use portfolio::SolveOptions;
 
-use super::inputs::{InputFlags, Inputs};
+use super::console::Console;
+use super::input::InputFlags;
 use super::limits::LimitFlags;
-use super::past::PastFlags;
-use super::results::OutputFlags;
-use super::session::{Plan, Session};
-use super::{Exit, Messages};
+use super::output::OutputFlags;
+use super::prior::PriorFlags;
+use super::watcher::Watcher;
 
 #[derive(clap::Args)]
 #[command(
@@ -26,15 +25,20 @@ pub(super) struct Flags {
     #[command(flatten)]
     limits: LimitFlags,
     #[command(flatten)]
-    past: PastFlags,
+    prior: PriorFlags,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
     output: OutputFlags,
 }
 
-pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<Exit> {
-    let inputs = Inputs::without_sample(&flags.input, messages)?;
-    let plan = Plan { lineup: None, options: flags.limits.options(), wanted: None, began };
-    Session::run(plan, inputs, &flags.output, &flags.past, messages)
+pub(super) fn run(flags: &Flags, console: &mut Console) -> Result<()> {
+    let mut options = SolveOptions::default();
+    (options.race, options.prior) = (flags.limits.options(console), flags.prior.prior());
+    let (outputs, columns) = flags.output.outputs(console)?;
+    let mut watcher = Watcher::new(console, &options, columns, !outputs.is_empty(), false);
+    let report =
+        portfolio::merge(&flags.input.input(), outputs, &options, |event| watcher.show(event))?;
+    watcher.finish(&report);
+    Ok(())
 }

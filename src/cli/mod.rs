@@ -1,44 +1,37 @@
-//! The command line: flags in, one library call, output out.
+//! The command line: flags in, one library call, text out. These modules belong to the program, so
+//! only the library's public API is in their reach.
 
 mod bench;
+mod children;
+mod console;
 mod encode;
 mod exit;
-mod families;
 mod generate;
-mod groups;
-mod inputs;
+mod input;
 mod limits;
-mod lineup;
 mod manual;
 mod merge;
-mod messages;
 mod methods;
-mod past;
+mod output;
+mod prior;
 mod prove;
-mod relay;
-mod results;
-mod session;
-mod shard;
+mod selection;
 mod signals;
 mod solve;
+mod stdout;
 mod sudoku;
-mod summary;
 mod values;
 mod verify;
+mod watcher;
 
-use std::io;
-use std::path::PathBuf;
-use std::time::Instant;
+use std::io::{self, BufReader};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::output::is_closed_pipe;
-use crate::sat::{SplrCommand, serve_splr};
+use self::console::Console;
 use exit::Exit;
-use messages::Messages;
-
-const SPLR_SUBCOMMAND: &str = "splr-child";
-const BENCH_SUBCOMMAND: &str = "bench-child";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -92,45 +85,48 @@ enum Command {
     Completions(manual::CompletionsFlags),
     /// Print the man page
     Man(manual::ManFlags),
-    #[command(name = SPLR_SUBCOMMAND, hide = true)]
+    #[command(name = children::SPLR, hide = true)]
     SplrChild,
-    #[command(name = BENCH_SUBCOMMAND, hide = true)]
+    #[command(name = children::BENCH, hide = true)]
     BenchChild,
 }
 
 /// Runs the command that the process's arguments name, and ends the process.
-pub fn main() -> ! {
-    let began = Instant::now();
+pub(crate) fn main() -> ! {
     let Cli { command, quiet, verbose } = Cli::parse();
-    let messages = Messages::new(quiet, verbose);
+    let mut console = Console::new(quiet, verbose);
     signals::survive_size_limits();
     #[cfg(feature = "gpu")]
     hush_drivers();
-    let run = std::panic::AssertUnwindSafe(|| match command {
-        Command::Solve(flags) => solve::run(&flags, began, &messages),
-        Command::Prove(flags) => prove::run(&flags, began, &messages),
-        Command::Merge(flags) => merge::run(&flags, began, &messages),
-        Command::Encode(flags) => encode::run(&flags, &messages),
-        Command::Verify(flags) => verify::run(&flags, &messages),
-        Command::Bench(flags) => bench::run(&flags, &messages),
-        Command::BenchChild => bench::run_child(began),
-        Command::Generate(flags) => generate::run(&flags, &messages),
-        Command::Sudoku(flags) => sudoku::run(&flags, began, &messages),
-        Command::Methods(flags) => methods::run(&flags),
-        Command::Completions(flags) => manual::completions(&flags),
-        Command::Man(flags) => manual::man(&flags),
-        Command::SplrChild => serve_splr().map(|()| Exit::Done).map_err(Into::into),
-    });
-    let exit = match std::panic::catch_unwind(run) {
-        Ok(Ok(exit)) => exit,
-        Ok(Err(error)) if error.downcast_ref().is_some_and(is_closed_pipe) => Exit::Done,
-        Ok(Err(error)) => {
-            messages.error(&error.to_string());
-            Exit::BadInput
+    match catch_unwind(AssertUnwindSafe(|| run(command, &mut console))) {
+        Ok(Ok(())) => {}
+        Ok(Err(error)) => match error.downcast_ref() {
+            Some(error) => console.failure(error),
+            None => console.error(portfolio::printable(&error.to_string()), Exit::BadInput),
+        },
+        Err(_) => console.exit_if(true, Exit::InternalFault),
+    }
+    console.exit()
+}
+
+fn run(command: Command, console: &mut Console) -> Result<()> {
+    match command {
+        Command::Solve(flags) => solve::run(&flags, console),
+        Command::Prove(flags) => prove::run(&flags, console),
+        Command::Merge(flags) => merge::run(&flags, console),
+        Command::Encode(flags) => encode::run(&flags, console),
+        Command::Verify(flags) => verify::run(&flags, console),
+        Command::Bench(flags) => bench::run(&flags, console),
+        Command::Generate(flags) => generate::run(&flags, console),
+        Command::Sudoku(flags) => sudoku::run(&flags, console),
+        Command::Methods(flags) => methods::run(&flags, console),
+        Command::Completions(flags) => manual::completions(&flags, Cli::command(), console),
+        Command::Man(flags) => manual::man(&flags, Cli::command(), console),
+        Command::SplrChild => Ok(portfolio::sat::serve_splr()?),
+        Command::BenchChild => {
+            Ok(portfolio::serve_bench(BufReader::new(io::stdin()), io::stdout(), children::splr())?)
         }
-        Err(_) => Exit::InternalFault,
-    };
-    exit.now()
+    }
 }
 
 /// Keeps standard error for our own messages. No other thread may have started.
@@ -147,18 +143,8 @@ fn hush_drivers() {
     }
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !crate::gpu::is_panic_expected() {
+        if !portfolio::is_driver_panic() {
             report_panic(panic);
         }
     }));
-}
-
-fn own_program() -> io::Result<PathBuf> {
-    // On Linux this still starts the same program after its file has been rebuilt or replaced.
-    let running = PathBuf::from("/proc/self/exe");
-    if running.exists() { Ok(running) } else { std::env::current_exe() }
-}
-
-fn splr_command() -> Option<SplrCommand> {
-    Some(SplrCommand::new(own_program().ok()?, [SPLR_SUBCOMMAND]))
 }

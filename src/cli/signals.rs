@@ -4,11 +4,11 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use portfolio::race::Flag;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
-use super::Exit;
-use crate::race::Flag;
+use super::exit::Exit;
 
 /// Signals often come in pairs, from a terminal and from a wrapper such as `timeout`. One that
 /// comes this much later means that writing is stuck, and ends the process at once.

@@ -1,18 +1,18 @@
 //! `portfolio solve`.
 
 use std::num::NonZeroU64;
-use std::time::Instant;
 
 use anyhow::Result;
+use portfolio::SolveOptions;
 
-use super::inputs::{InputFlags, Inputs};
+use super::console::Console;
+use super::input::InputFlags;
 use super::limits::LimitFlags;
-use super::lineup::Lineup;
-use super::past::PastFlags;
-use super::results::OutputFlags;
-use super::session::{Plan, Session};
-use super::{Exit, Messages, values};
-use crate::race::Options;
+use super::output::OutputFlags;
+use super::prior::PriorFlags;
+use super::selection::MethodFlags;
+use super::values;
+use super::watcher::Watcher;
 
 const EXAMPLES: &str = "\
 With no PATH, a pipe or file on standard input is read; failing that, a built-in sample.
@@ -30,7 +30,7 @@ pub(super) struct Flags {
     limits: LimitFlags,
 
     #[command(flatten)]
-    lineup: Lineup,
+    selection: MethodFlags,
 
     /// Count up to this many different solutions [default: 1]
     #[arg(long, value_name = "N|all", value_parser = values::solutions)]
@@ -41,33 +41,30 @@ pub(super) struct Flags {
     /// Keep every solution that is counted
     #[arg(long)]
     list: bool,
+    /// Afterwards, print each method's CPU time, work, gain and wins on standard error
+    #[arg(long)]
+    stats: bool,
+
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
-    past: PastFlags,
+    prior: PriorFlags,
 }
 
-impl Flags {
-    fn wanted(&self) -> Option<NonZeroU64> {
-        self.solutions.or(NonZeroU64::new(2).filter(|_| self.unique))
-    }
+pub(super) fn run(flags: &Flags, console: &mut Console) -> Result<()> {
+    let mut input = flags.input.input();
+    input.sample_by_default = true;
+    let wanted = flags.solutions.or(NonZeroU64::new(2).filter(|_| flags.unique));
+    let mut options = SolveOptions::default();
+    (options.race, options.prior) = (flags.limits.options(console), flags.prior.prior());
+    (options.race.solutions, options.race.list) = (wanted.unwrap_or(NonZeroU64::MIN), flags.list);
+    (options.methods, options.always_counts) = (flags.selection.selection(), wanted.is_some());
 
-    fn options(&self) -> Options {
-        let solutions = self.wanted().unwrap_or(NonZeroU64::MIN);
-        Options { solutions, list: self.list, ..self.limits.options() }
-    }
-}
-
-pub(super) fn run(flags: &Flags, began: Instant, messages: &Messages) -> Result<Exit> {
-    flags.lineup.check()?;
-    let inputs = Inputs::new(&flags.input, messages)?;
-    let plan = Plan {
-        lineup: Some(&flags.lineup),
-        options: flags.options(),
-        wanted: flags.wanted(),
-        began,
-    };
-    Session::run(plan, inputs, &flags.output, &flags.past, messages)
+    let (outputs, columns) = flags.output.outputs(console)?;
+    let mut watcher = Watcher::new(console, &options, columns, !outputs.is_empty(), flags.stats);
+    let report = portfolio::solve(&input, outputs, &options, |event| watcher.show(event))?;
+    watcher.finish(&report);
+    Ok(())
 }

@@ -4,11 +4,8 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use clap::ValueEnum;
-
-use crate::life::formats::RuleString;
-use crate::life::{Board, Boundary, Instance};
-use crate::nonogram::LONGEST_SIDE;
-use crate::sudoku::Shape;
+use portfolio::life::Boundary;
+use portfolio::sudoku::Shape;
 
 const MOST_THREADS: usize = 1024;
 
@@ -77,33 +74,10 @@ pub(super) fn solutions(text: &str) -> Result<NonZeroU64, String> {
     }
 }
 
-pub(super) fn delta(text: &str) -> Result<u32, String> {
-    let delta = text.parse().map_err(|_| "expected a whole number of steps")?;
-    let trial = Instance::new(Board::blank(1, 1), delta, Boundary::Dead);
-    trial.map(|_| delta).map_err(|cause| cause.to_string())
-}
-
-pub(super) fn margin(text: &str) -> Result<u32, String> {
-    let margin = text.parse().map_err(|_| "expected a whole number of cells")?;
-    let trial = Instance::new(Board::blank(1, 1), 1, Boundary::Infinite);
-    trial
-        .and_then(|trial| trial.with_margin(margin))
-        .map(|_| margin)
-        .map_err(|cause| cause.to_string())
-}
-
-pub(super) fn rule(text: &str) -> Result<RuleString, String> {
-    let terms = RuleString::read(text);
-    terms.rule.clone().and(terms.boundary.clone()).map(|_| terms)
-}
-
 /// `N` or `WIDTHxHEIGHT`.
 pub(super) fn height_and_width(text: &str) -> Result<(usize, usize), String> {
     let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
-    side(height)
-        .zip(side(width))
-        .ok_or_else(|| format!("expected N or WIDTHxHEIGHT, each from 1 to {LONGEST_SIDE}"))
+    height.parse().ok().zip(width.parse().ok()).ok_or_else(|| "expected N or WIDTHxHEIGHT".into())
 }
 
 /// `ROWSxCOLUMNS`.
@@ -117,11 +91,6 @@ pub(super) fn boxes(text: &str) -> Result<Shape, String> {
 pub(super) fn sudoku_side(text: &str) -> Result<Shape, String> {
     let shape = text.parse().ok().and_then(Shape::of_side);
     shape.ok_or_else(|| "expected a side from 4 to 36 that is not prime".into())
-}
-
-pub(super) fn chance(text: &str) -> Result<f64, String> {
-    (text.parse().ok().filter(|chance| (0.0..=1.0).contains(chance)))
-        .ok_or_else(|| "expected a number from 0 to 1".into())
 }
 
 /// The seed given or else a random one, short enough to type again.

@@ -9,7 +9,7 @@ mod xml;
 
 pub(crate) use ids::UniqueIds;
 pub(crate) use lines::{Lines, text};
-pub(crate) use source::{Source, extension, stdin_is_redirected};
+pub(crate) use source::{Source, extension, is_same_file, stdin_is_redirected};
 pub(crate) use table::{DELIMITERS, Splitter, whole_number};
 pub(crate) use xml::Xml;
 
@@ -18,8 +18,8 @@ use std::sync::Arc;
 use compact_str::{CompactString, ToCompactString};
 
 /// Where an instance came from. `id` and `source` are unique together.
-#[derive(Clone, Debug)]
-pub(crate) struct Label {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
     pub(crate) id: CompactString,
     pub(crate) source: Arc<str>,
     pub(crate) line: usize,
@@ -32,6 +32,21 @@ impl AsRef<Self> for Label {
 }
 
 impl Label {
+    /// The file's own id for the instance, or else the number of its first line.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The file's path, or `-` for standard input.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The line where the instance starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
     /// For an instance with no id of its own.
     pub(crate) fn at_line(source: &Arc<str>, line: usize) -> Self {
         Self { id: line.to_compact_string(), source: Arc::clone(source), line }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -64,6 +65,11 @@ impl Source {
         Ok(())
     }
 
+    /// Whether writing to this path would replace the source.
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
+        self.file().is_some_and(|file| is_same_file(file, path))
+    }
+
     pub(crate) fn name(&self) -> Arc<str> {
         self.path.to_string_lossy().into()
     }
@@ -76,7 +82,14 @@ impl Source {
     }
 }
 
-/// That of a file's name, less any `.gz`.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path: &Path| {
+        path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
+    };
+    identity(a).is_some_and(|a| identity(b) == Some(a))
+}
+
+/// The extension of a file's name, less any `.gz`.
 pub(crate) fn extension(name: &str) -> Option<&str> {
     Some(name.trim_end_matches(".gz").rsplit_once('.')?.1)
 }

@@ -4,28 +4,47 @@
 //! Each cell is an assumption. If the others are unsatisfiable without it, it goes, and so do all that
 //! are not among the failed assumptions. Otherwise it is needed, and becomes a clause.
 
+use std::io;
+use std::path::Path;
+
 use portfolio_encodings::Lit;
 use portfolio_encodings::life::Style;
 use rustc_hash::FxHashSet;
 
-use super::{Board, Formula, Instance, Region, Relaxation};
+use super::methods::sat;
+use super::{Board, Formula, Instance, Region, Relaxation, formats};
+use crate::output::Destination;
 use crate::race::Stop;
-use crate::sat::{Budget, SatResult, Solver, Tuning, incremental};
+use crate::sat::{Budget, SatResult, Scope, Solver, Tuning, incremental};
 
 /// On the infinite plane with no margin, a cell counts as needed if the rest has an ancestor with
 /// at least this wide a dead ring around the box.
 const RING: u32 = 2;
 
-/// The cells of the box that keep an instance unsolvable.
-pub(crate) struct Core {
-    pub(crate) mask: Board,
-    /// False if `stop` came before every cell was shown to be needed.
-    pub(crate) is_minimal: bool,
+/// Writes `core.rle` in the folder. Returns a few words on it, and whether it was finished before `stop`.
+pub(crate) fn write_core(
+    instance: &Instance,
+    refuted: Scope<Relaxation>,
+    folder: &Path,
+    seed: u64,
+    stop: &Stop,
+) -> io::Result<(String, bool)> {
+    let mut out = Destination::create(&folder.join("core.rle"))?;
+    let (mask, is_minimal) = minimize(instance, sat::relaxation(instance, refuted), seed, stop);
+    let words = formats::write_core(&mut out, instance, &mask, is_minimal)?;
+    out.commit().map(|()| (format!("core.rle is {words}"), is_minimal))
 }
 
+/// Returns the cells of the box that keep the instance unsolvable, and whether all were shown to be needed.
+///
 /// `refuted` is a relaxation that is known to be unsolvable. The delta is the instance's own,
 /// since a cell that a parent needs may be one that a grandparent does not.
-pub(super) fn minimize(instance: &Instance, refuted: Relaxation, seed: u64, stop: &Stop) -> Core {
+pub(super) fn minimize(
+    instance: &Instance,
+    refuted: Relaxation,
+    seed: u64,
+    stop: &Stop,
+) -> (Board, bool) {
     let frame = instance.frame();
     let mut open: Vec<((isize, isize), Lit)> = Vec::new();
     let relaxation = Relaxation { delta: instance.delta(), window: window(instance, refuted) };
@@ -71,7 +90,7 @@ pub(super) fn minimize(instance: &Instance, refuted: Relaxation, seed: u64, stop
     for (row, column) in needed.into_iter().chain(open.iter().map(|&(cell, _)| cell)) {
         mask.set_bits(row as usize, column as usize, 1, 1);
     }
-    Core { mask, is_minimal: open.is_empty() }
+    (mask, open.is_empty())
 }
 
 /// The dead cells around a box on the infinite plane cannot be dropped, so they stay in play.

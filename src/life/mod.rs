@@ -2,8 +2,8 @@
 //! fewest cells.
 
 mod board;
+mod capabilities;
 mod content;
-mod family;
 pub(crate) mod formats;
 mod formula;
 mod generate;
@@ -14,7 +14,7 @@ mod picture;
 mod region;
 mod relaxation;
 mod rule;
-mod score;
+
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -25,6 +25,7 @@ pub(crate) use formula::Formula;
 pub use generate::Soups;
 pub use instance::{Boundary, Instance, InvalidInstance};
 pub use methods::{Notes, gpu_methods, methods};
+pub(crate) use minimize::write_core;
 pub(crate) use region::Region;
 pub(crate) use relaxation::Relaxation;
 pub use rule::{Rule, UnsupportedRule};

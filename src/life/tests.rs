@@ -176,16 +176,15 @@ fn any_relaxation(instance: &Instance, random: &mut Xoshiro256PlusPlus) -> Relax
 }
 
 fn check_core(instance: &Instance, results: &HashSet<Plane>) {
-    let core = minimize(instance, Relaxation::none(instance), 0, &Stop::default());
+    let (mask, is_minimal) = minimize(instance, Relaxation::none(instance), 0, &Stop::default());
     let is_solvable_without = |dropped: Option<(usize, usize)>| {
         is_reached(instance, results, |row, column| {
-            let is_kept =
-                core.mask.at(row, column) && dropped != Some((row as usize, column as usize));
+            let is_kept = mask.at(row, column) && dropped != Some((row as usize, column as usize));
             is_kept || !instance.frame().contains(row, column)
         })
     };
-    assert!(core.is_minimal && !is_solvable_without(None), "{instance:?}");
-    assert!(core.mask.live_cells().all(|cell| is_solvable_without(Some(cell))), "{instance:?}");
+    assert!(is_minimal && !is_solvable_without(None), "{instance:?}");
+    assert!(mask.live_cells().all(|cell| is_solvable_without(Some(cell))), "{instance:?}");
 }
 
 #[test]

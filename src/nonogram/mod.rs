@@ -1,6 +1,6 @@
 //! Nonograms: colour a grid so that each row and column shows the blocks that its clue lists.
 
-mod family;
+mod capabilities;
 pub(crate) mod formats;
 pub(crate) mod generate;
 mod logic;
@@ -9,6 +9,7 @@ mod picture;
 mod puzzle;
 mod verify;
 
+pub use formats::PuzzleLayout;
 pub use methods::{Reasoning, methods};
 pub(crate) use puzzle::LONGEST_SIDE;
 pub use puzzle::{Block, Clue, InvalidPuzzle, Puzzle};

@@ -1,4 +1,4 @@
-//! Standard output, or a file that is replaced whole or not at all.
+//! A stream, or a file that is replaced whole or not at all.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, IntoInnerError, Seek, Write};
@@ -6,7 +6,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tempfile::NamedTempFile;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -16,18 +15,15 @@ const WORK_WORTH_A_SYNC: Duration = Duration::from_secs(3);
 
 /// If a write fails for any reason but a closed pipe, the output moves to a file in the system's
 /// temporary folder, and [`Destination::commit`] says where.
-pub(crate) struct Destination(BufWriter<Target>);
+pub(crate) struct Destination<'a>(BufWriter<Target<'a>>);
 
-impl Destination {
-    pub(crate) fn stdout() -> Self {
-        Self::new("standard output".into(), Sink::Stream(Box::new(io::stdout())))
+impl<'a> Destination<'a> {
+    pub(crate) fn stream(name: String, stream: Box<dyn Write + 'a>) -> Self {
+        Self::new(name, Sink::Stream(stream))
     }
 
-    /// `-` is standard output. It fails now where writing would fail later.
+    /// It fails now where writing would fail later.
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        if path == Path::new("-") {
-            return Ok(Self::stdout());
-        }
         let name = path.display().to_string();
         match open(path) {
             Ok(sink) => Ok(Self::new(name, sink)),
@@ -35,7 +31,7 @@ impl Destination {
         }
     }
 
-    fn new(name: String, sink: Sink) -> Self {
+    fn new(name: String, sink: Sink<'a>) -> Self {
         Self(BufWriter::with_capacity(BUFFER_BYTES, Target { name, sink, opened: Instant::now() }))
     }
 
@@ -49,7 +45,7 @@ impl Destination {
     }
 }
 
-impl Write for Destination {
+impl Write for Destination<'_> {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes)
@@ -65,15 +61,15 @@ impl Write for Destination {
     }
 }
 
-struct Target {
+struct Target<'a> {
     name: String,
-    sink: Sink,
+    sink: Sink<'a>,
     opened: Instant,
 }
 
-enum Sink {
-    /// Standard output, a device or a named pipe.
-    Stream(Box<dyn Write>),
+enum Sink<'a> {
+    /// The caller's stream, a device or a named pipe.
+    Stream(Box<dyn Write + 'a>),
     Draft {
         draft: NamedTempFile,
         path: PathBuf,
@@ -85,7 +81,7 @@ enum Sink {
     },
 }
 
-impl Target {
+impl Target<'_> {
     fn commit(mut self) -> io::Result<()> {
         self.flush()?;
         if let Sink::Draft { draft, path } = &mut self.sink {
@@ -138,7 +134,7 @@ impl Target {
     }
 }
 
-impl Write for Target {
+impl Write for Target<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.attempt(|out| out.write(bytes))
     }
@@ -148,7 +144,7 @@ impl Write for Target {
     }
 }
 
-fn open(path: &Path) -> io::Result<Sink> {
+fn open(path: &Path) -> io::Result<Sink<'static>> {
     let old_permissions = match File::options().write(true).open(path) {
         Ok(file) if !file.metadata()?.is_file() => return Ok(Sink::Stream(Box::new(file))),
         Ok(file) => Some(file.metadata()?.permissions()),
@@ -175,27 +171,4 @@ fn spare_file(mut written_so_far: impl io::Read) -> io::Result<(File, PathBuf)> 
     let mut spare = NamedTempFile::with_prefix("portfolio-rescued-")?;
     io::copy(&mut written_so_far, &mut spare)?;
     Ok(spare.keep()?)
-}
-
-pub(crate) fn is_closed_pipe(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::BrokenPipe
-}
-
-/// A reader that has closed its pipe has had all that it wants, which changes no exit code.
-pub(crate) fn unless_closed(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
-}
-
-/// Writes the whole of standard output.
-pub(crate) fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
-    let mut out = Destination::stdout();
-    unless_closed(out.write_all(text.as_ref()).and_then(|()| out.commit()))
-}
-
-/// Notices a closed pipe without writing to it, since the next result may be hours away.
-pub(crate) fn stdout_reader_is_gone() -> bool {
-    let stdout = io::stdout();
-    let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
-    poll(&mut watched, Some(&Timespec::default())).is_ok()
-        && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
 }

@@ -18,7 +18,7 @@ pub(crate) fn csv_field(text: &str) -> Cow<'_, str> {
 }
 
 /// The text with its control characters spelt out.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }

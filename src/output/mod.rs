@@ -3,14 +3,14 @@
 mod destination;
 mod field;
 
-pub(crate) use destination::{
-    Destination, is_closed_pipe, print, stdout_reader_is_gone, unless_closed,
-};
-pub(crate) use field::{csv_field, defused, printable};
+pub(crate) use destination::Destination;
+pub use field::printable;
+pub(crate) use field::{csv_field, defused};
 
 /// A layout of results. Each name is also the file extension that selects it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
+#[non_exhaustive]
+pub enum Format {
     /// One record a line
     #[value(alias = "json", alias = "ndjson")]
     Jsonl,

@@ -2,11 +2,11 @@
 
 use std::io::Cursor;
 
-use crate::claim::Claim;
-use crate::family::{Family, Overrides};
 use crate::input::Lines;
 use crate::life::Life;
 use crate::nonogram::Nonogram;
+use crate::puzzle::Claim;
+use crate::puzzle::{Describe, ReadAnswers, ReadInstances};
 use crate::sat::lrat;
 use crate::store::unpack;
 use crate::sudoku::Sudoku;
@@ -47,22 +47,21 @@ fn lines(bytes: &[u8]) -> Option<Lines> {
 }
 
 /// Reads the text as whatever it looks like, and as one of the layouts by name.
-fn instances<F: Family>(bytes: &[u8]) -> usize {
+fn instances<P: ReadInstances + Describe>(bytes: &[u8]) -> usize {
     let read = |format: Option<&str>| {
         let mut lines = lines(bytes)?;
-        lines.look_ahead(F::recognises);
-        F::holds_answers(&mut lines);
-        let entries =
-            F::read(lines, &Overrides { format: format.map(Into::into), ..Overrides::default() });
+        lines.look_ahead(P::recognises);
+        P::holds_answers(&mut lines);
+        let entries = P::read(lines, format, &P::Overrides::default());
         let instances = entries.take(100).filter_map(|(_, instance)| instance.ok());
-        Some(instances.inspect(|instance| drop((F::flaw(instance), F::caption(instance)))).count())
+        Some(instances.inspect(|instance| drop((P::flaw(instance), P::caption(instance)))).count())
     };
-    read(Some(F::INPUT_FORMATS[bytes.len() % F::INPUT_FORMATS.len()]));
+    read(Some(P::INPUT_FORMATS[bytes.len() % P::INPUT_FORMATS.len()]));
     read(None).unwrap_or(0)
 }
 
-fn claims<F: Family>(bytes: &[u8]) -> Option<Vec<Claim>> {
+fn claims<P: ReadAnswers>(bytes: &[u8]) -> Option<Vec<Claim>> {
     let mut lines = lines(bytes)?;
-    (lines.peek_text().ok()? && F::recognises_answers(lines.line().trim_ascii()))
-        .then(|| F::read_answers(lines).ok())?
+    (lines.peek_text().ok()? && P::recognises_answers(lines.line().trim_ascii()))
+        .then(|| P::read_answers(lines).ok())?
 }

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ENCODING, check, formula};
-use crate::family::Family;
 use crate::input::Label;
 use crate::output::Destination;
-use crate::sat::{FORMULA_FILE, PROOF_FILE, Scope};
+use crate::puzzle::Persist;
+use crate::sat::{FORMULA_FILE, PROOF_FILE, Reduction, Scope};
 
 const FILE: &str = "certificate.json";
 const VERSION: u32 = 1;
@@ -43,10 +43,10 @@ pub(crate) enum Refusal {
 }
 
 impl Certificate {
-    pub(super) fn new<F: Family>(
+    pub(super) fn new<P: Persist + Reduction>(
         label: &Label,
-        instance: &F::Instance,
-        scope: Scope<F::Relaxation>,
+        instance: &P::Instance,
+        scope: Scope<P::Relaxation>,
     ) -> io::Result<Self> {
         let relaxation =
             if let Scope::Relaxed(relaxation) = scope { Some(relaxation) } else { None };
@@ -56,10 +56,10 @@ impl Certificate {
             program: format!("portfolio {}", env!("CARGO_PKG_VERSION")),
             source: label.source.to_string(),
             id: label.id.to_string(),
-            claim: F::verdict(instance, scope),
-            problem: F::NAME.into(),
+            claim: P::verdict(instance, scope),
+            problem: P::NAME.into(),
             relaxation: serde_json::to_value(relaxation)?,
-            instance: F::content(instance),
+            instance: P::content(instance),
         })
     }
 
@@ -96,19 +96,23 @@ impl Certificate {
     }
 
     /// Returns what it proves, in our own words.
-    fn check<F: Family>(&self, folder: &Path, instance: &F::Instance) -> Result<String, String> {
+    fn check<P: Persist + Reduction>(
+        &self,
+        folder: &Path,
+        instance: &P::Instance,
+    ) -> Result<String, String> {
         let blame = |cause: String| format!("{}: {cause}", folder.join(FILE).display());
-        let relaxation = Option::<F::Relaxation>::deserialize(&self.relaxation);
+        let relaxation = Option::<P::Relaxation>::deserialize(&self.relaxation);
         let scope = relaxation.map_err(|cause| cause.to_string()).and_then(|relaxation| {
             let scope = relaxation.map_or(Scope::Whole, Scope::Relaxed);
-            F::check_scope(instance, scope).map(|()| scope)
+            P::check_scope(instance, scope).map(|()| scope)
         });
         let scope =
             scope.map_err(|cause| blame(format!("the relaxation is not valid: {cause}")))?;
-        let formula = formula::<F>(instance, scope).map_err(blame)?;
+        let formula = formula::<P>(instance, scope).map_err(blame)?;
         check::formula(&folder.join(FORMULA_FILE), formula.cnf())?;
         check::proof(&folder.join(PROOF_FILE), formula.cnf())?;
-        Ok(F::verdict(instance, scope))
+        Ok(P::verdict(instance, scope))
     }
 }
 
@@ -147,26 +151,26 @@ impl Certificates {
     }
 
     /// Checks every certificate of this instance. Returns what the last proves.
-    pub(crate) fn check<F: Family>(
+    pub(crate) fn check<P: Persist + Reduction>(
         &self,
         label: &Label,
-        instance: &F::Instance,
+        instance: &P::Instance,
     ) -> Result<String, String> {
-        self.check_any::<F>(instance)?
-            .ok_or_else(|| self.explain_absence(label, &F::content(instance)))
+        self.check_any::<P>(instance)?
+            .ok_or_else(|| self.explain_absence(label, &P::content(instance)))
     }
 
     /// The same, but an instance need not have any.
-    pub(crate) fn check_any<F: Family>(
+    pub(crate) fn check_any<P: Persist + Reduction>(
         &self,
-        instance: &F::Instance,
+        instance: &P::Instance,
     ) -> Result<Option<String>, String> {
         let mut own =
-            self.by_subject.get(&subject(F::NAME, &F::content(instance))).into_iter().flatten();
-        own.try_fold(None, |_, (folder, own)| own.check::<F>(folder, instance).map(Some))
+            self.by_subject.get(&subject(P::NAME, &P::content(instance))).into_iter().flatten();
+        own.try_fold(None, |_, (folder, own)| own.check::<P>(folder, instance).map(Some))
     }
 
-    /// A namesake usually means that a flag was left out.
+    /// A certificate with the same id and another content usually means that a flag was left out.
     fn explain_absence(&self, label: &Label, content: &Value) -> String {
         let mut all = self.by_subject.values().flatten();
         let namesake = all.find(|(_, other)| other.id == label.id || self.by_subject.len() == 1);

@@ -8,7 +8,7 @@ use portfolio_encodings::text::Document;
 
 use crate::sat::{Reduction, Scope};
 pub(crate) use certificate::{Certificates, Refusal};
-pub(crate) use prover::{Failure, Prover};
+pub(crate) use prover::{Failure, Prover, scratch_folder};
 
 /// The version of the plain formulas. A change to any of them needs a new one, and the old
 /// formulas must stay, for the certificates that name them.

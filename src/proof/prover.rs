@@ -6,11 +6,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
+use tempfile::TempDir;
 
 use super::certificate::{Certificate, subject};
 use super::{check, formula};
-use crate::family::Family;
+use crate::error::{Error, ErrorKind};
 use crate::input::Label;
+use crate::puzzle::Persist;
 use crate::race::Stop;
 use crate::sat::{Budget, FORMULA_FILE, PROOF_FILE, Proofs, Reduction, SatResult, Scope, Trace};
 
@@ -27,38 +29,56 @@ pub(crate) enum Failure {
     Contradicted,
 }
 
+impl Failure {
+    pub(crate) fn kind(&self) -> ErrorKind {
+        match self {
+            Self::OutOfTime => ErrorKind::TimeLimit,
+            Self::Unwritten(_) => ErrorKind::Output,
+            Self::Contradicted => ErrorKind::Internal,
+        }
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(cause: io::Error) -> Self {
         Self::Unwritten(format!("cannot write its certificate: {cause}"))
     }
 }
 
-type Proof<F> = (Scope<<F as Reduction>::Relaxation>, Trace);
+/// Makes `root` and, in it, a hidden folder for proofs that are still being written.
+pub(crate) fn scratch_folder(root: &Path) -> Result<TempDir, Error> {
+    let made = fs::create_dir_all(root).and_then(|()| TempDir::with_prefix_in(".portfolio-", root));
+    made.map_err(|cause| {
+        ErrorKind::Output.error(format!("cannot write in {}: {cause}", root.display()))
+    })
+}
 
-pub(crate) struct Prover<F: Family> {
+type Proof<P> = (Scope<<P as Reduction>::Relaxation>, Trace);
+
+pub(crate) struct Prover<P: Persist + Reduction> {
     root: PathBuf,
     scratch: PathBuf,
     /// By their subject. A file may hold one instance twice.
-    handed_in: Mutex<HashMap<String, Vec<Proof<F>>>>,
+    submitted: Mutex<HashMap<String, Vec<Proof<P>>>>,
     folders_used: Mutex<HashSet<PathBuf>>,
 }
 
-impl<F: Family> Proofs<F> for Prover<F> {
+impl<P: Persist + Reduction> Proofs<P> for Prover<P> {
     fn folder(&self) -> &Path {
         &self.scratch
     }
 
-    fn hand_in(&self, instance: &F::Instance, scope: Scope<F::Relaxation>, trace: Trace) {
-        let subject = subject(F::NAME, &F::content(instance));
-        self.handed_in.lock().entry(subject).or_default().push((scope, trace));
+    fn submit(&self, instance: &P::Instance, scope: Scope<P::Relaxation>, trace: Trace) {
+        let subject = subject(P::NAME, &P::content(instance));
+        self.submitted.lock().entry(subject).or_default().push((scope, trace));
     }
 }
 
-impl<F: Family> Prover<F> {
+impl<P: Persist + Reduction> Prover<P> {
     /// `scratch` must be on the same file system as `root`.
     pub(crate) fn new(root: &Path, scratch: &Path) -> Self {
-        let (handed_in, folders_used) = Default::default();
-        Self { root: root.into(), scratch: scratch.into(), handed_in, folders_used }
+        let (submitted, folders_used) = Default::default();
+        Self { root: root.into(), scratch: scratch.into(), submitted, folders_used }
     }
 
     /// Files the proof of an instance that is known to be unsolvable. Where that verdict came with
@@ -66,16 +86,16 @@ impl<F: Family> Prover<F> {
     pub(crate) fn certify(
         &self,
         label: &Label,
-        instance: &F::Instance,
+        instance: &P::Instance,
         seed: u64,
         stop: &Stop,
-    ) -> Result<(PathBuf, Scope<F::Relaxation>), Failure> {
-        let subject = subject(F::NAME, &F::content(instance));
-        let handed_in = self.handed_in.lock().get_mut(&subject).and_then(Vec::pop);
-        let (scope, trace) = handed_in.map_or_else(|| self.search(instance, seed, stop), Ok)?;
+    ) -> Result<(PathBuf, Scope<P::Relaxation>), Failure> {
+        let subject = subject(P::NAME, &P::content(instance));
+        let submitted = self.submitted.lock().get_mut(&subject).and_then(Vec::pop);
+        let (scope, trace) = submitted.map_or_else(|| self.search(instance, seed, stop), Ok)?;
 
         // CaDiCaL does not notice a full disk, and this does.
-        let formula = formula::<F>(instance, scope).map_err(Failure::Unwritten)?;
+        let formula = formula::<P>(instance, scope).map_err(Failure::Unwritten)?;
         let length = check::proof(&trace.file(PROOF_FILE), formula.cnf())
             .map_err(|cause| Failure::Unwritten(format!("its proof is not whole: {cause}")))?;
         File::options().write(true).open(trace.file(PROOF_FILE))?.set_len(length)?;
@@ -84,14 +104,14 @@ impl<F: Family> Prover<F> {
         for name in [FORMULA_FILE, PROOF_FILE] {
             fs::rename(trace.file(name), folder.join(name))?;
         }
-        Certificate::new::<F>(label, instance, scope)?.write(&folder)?;
+        Certificate::new::<P>(label, instance, scope)?.write(&folder)?;
         Ok((folder, scope))
     }
 
-    fn search(&self, instance: &F::Instance, seed: u64, stop: &Stop) -> Result<Proof<F>, Failure> {
-        let formula = formula::<F>(instance, Scope::Whole).map_err(Failure::Unwritten)?;
+    fn search(&self, instance: &P::Instance, seed: u64, stop: &Stop) -> Result<Proof<P>, Failure> {
+        let formula = formula::<P>(instance, Scope::Whole).map_err(Failure::Unwritten)?;
         let (trace, mut solver, _) =
-            Trace::begin::<F>(&self.scratch, formula, seed).map_err(Failure::Unwritten)?;
+            Trace::begin::<P>(&self.scratch, formula, seed).map_err(Failure::Unwritten)?;
         match solver
             .solve(&[], &Budget::until(stop))
             .map_err(|error| Failure::Unwritten(error.into()))?

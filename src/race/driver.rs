@@ -16,7 +16,7 @@ use super::limits::GRACE;
 use super::scheduler::Scheduler;
 use super::slot::InstanceState;
 use super::workers::Workers;
-use super::{Cost, Flag, Incident, Options, Outcome, Problem, Statistics, Stop};
+use super::{Cost, Incident, Options, Outcome, Problem, Statistics, Stop};
 use crate::threads::{ThreadPool, join_within};
 
 /// The longest that the driver sleeps, and that a part-filled chunk waits for more input.
@@ -71,7 +71,7 @@ struct Waiting<P: Problem, L> {
 }
 
 pub(super) struct Driver<P: Problem, L> {
-    interrupt: Flag,
+    interrupt: Stop,
     scheduler: Arc<Scheduler<P>>,
     intake: Arc<Intake<P, L>>,
     pool: ThreadPool,
@@ -106,7 +106,7 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
             Arc::new(Scheduler::new(competitors, options, report, parker.unparker().clone()));
         let (intake, reader) = Intake::start(input, parker.unparker().clone())?;
         let mut driver = Self {
-            interrupt: options.interrupt.clone(),
+            interrupt: Stop::default().or_when(&options.interrupt).or_when(&options.abort),
             pool,
             threads: None,
             join_timeout: options.join_timeout,
@@ -167,7 +167,7 @@ impl<P: Problem, L: Send + 'static> Driver<P, L> {
     }
 
     fn stop(&self) -> Stop {
-        Stop::default().or_when(&self.interrupt).or_at(self.scheduler.limits.deadline(self.bytes))
+        self.interrupt.clone().or_at(self.scheduler.limits.deadline(self.bytes))
     }
 
     fn admit(&mut self) {

@@ -2,13 +2,13 @@
 
 use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::checker::Competitor;
 use super::driver::Driver;
 use super::incumbent::Goal;
 use super::intake::Entry;
-use super::{Ending, Flag, Method, Observer, Outcome, Problem};
+use super::{Ending, Flag, Method, Observer, Outcome, Problem, Stop};
 
 /// The settings of a race. Start from [`Options::default`] and assign to the fields.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct Options {
     /// How long the race waits, once its results are out, for its threads and child processes to end.
     /// They usually take milliseconds. One second by default; a program that exits next can set zero.
     pub join_timeout: Duration,
+    /// The library's own reasons to end the race. It never raises the caller's flag.
+    pub(crate) abort: Flag,
     /// Whether the time limit must also leave time for the journals' last notes to be saved.
     pub(crate) is_journalled: bool,
 }
@@ -50,12 +52,30 @@ impl Default for Options {
             interrupt: Flag::default(),
             improves_unsolvable: true,
             join_timeout: Duration::from_secs(1),
+            abort: Flag::default(),
             is_journalled: false,
         }
     }
 }
 
 impl Options {
+    /// The default for a call that leaves nothing behind, however long that takes.
+    pub(crate) fn joining() -> Self {
+        Self { join_timeout: Duration::MAX, ..Self::default() }
+    }
+
+    /// Is due when a call that began then must end.
+    pub(crate) fn stop(&self, began: Instant) -> Stop {
+        let deadline = self.time_limit.and_then(|limit| began.checked_add(limit));
+        Stop::default().or_when(&self.interrupt).or_when(&self.abort).or_at(deadline)
+    }
+
+    /// The options of the next of a call's races. Each gets an equal part of the time that is left.
+    pub(crate) fn share_of_time(&self, began: Instant, races_left: usize) -> Self {
+        let part = |limit: Duration| limit.saturating_sub(began.elapsed()) / races_left as u32;
+        Self { time_limit: self.time_limit.map(part), ..self.clone() }
+    }
+
     pub(super) fn goal(&self) -> Goal {
         Goal {
             solutions: self.solutions.get(),
@@ -106,6 +126,10 @@ impl<P: Problem> Race<P> {
         observer: &mut impl Observer<P, L>,
     ) -> io::Result<Ending> {
         self.resume(input.map(|(label, instance)| (label, instance, None)), observer)
+    }
+
+    pub(crate) fn expect_journals(&mut self) {
+        self.options.is_journalled = true;
     }
 
     /// [`Race::run`] for instances that may each come with a warm start.

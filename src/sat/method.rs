@@ -25,7 +25,7 @@ pub(crate) fn all_backends<P: Reduction>(splr: Option<SplrCommand>) -> Vec<Box<d
     Backend::all(splr).iter().flat_map(|backend| for_each_aim(backend, None)).collect()
 }
 
-/// CaDiCaL on plain formulas. Before it gives a verdict, it hands in the proof.
+/// CaDiCaL on plain formulas. Before it gives a verdict, it submits the proof.
 pub(crate) fn proving_methods<P: Reduction>(proofs: Arc<dyn Proofs<P>>) -> Vec<Box<dyn Method<P>>> {
     for_each_aim(&Backend::Cadical, Some(proofs))
 }
@@ -155,7 +155,7 @@ impl<P: Reduction> Sat<P> {
             }
             (SatResult::Unsatisfiable(_), scope) => {
                 if let Some((proofs, trace)) = self.proofs.as_ref().zip(search.trace.take()) {
-                    proofs.hand_in(job.instance(), scope, trace);
+                    proofs.submit(job.instance(), scope, trace);
                 }
                 job.refute(&P::verdict(job.instance(), scope));
             }

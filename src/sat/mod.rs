@@ -25,6 +25,6 @@ pub(crate) use external::FALSE_MODEL;
 pub use method::methods;
 pub(crate) use method::{all_backends, external_method, proving_methods};
 pub(crate) use proving::{FORMULA_FILE, PROOF_FILE, Proofs, Trace};
-pub(crate) use reduction::{Aim, Encoded, NoRelaxation, Reduction, Scope};
+pub(crate) use reduction::{Aim, Encoded, NoRelaxation, Reduction, Scope, WriteCore};
 pub use solver::{Budget, Capability, SatResult, Solver, SolverError};
 pub use splr::{SplrCommand, serve_splr};

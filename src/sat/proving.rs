@@ -21,8 +21,11 @@ pub(crate) trait Proofs<P: Reduction>: Send + Sync {
     fn folder(&self) -> &Path;
 
     /// The trace refutes the plain formula of this scope.
-    fn hand_in(&self, instance: &P::Instance, scope: Scope<P::Relaxation>, trace: Trace);
+    fn submit(&self, instance: &P::Instance, scope: Scope<P::Relaxation>, trace: Trace);
 }
+
+/// A trace, the solver that writes to it, and the answer's literals.
+type Begun = (Trace, Box<dyn Solver>, Vec<Lit>);
 
 /// A formula and its proof so far, in a folder that goes when this does.
 pub(crate) struct Trace(TempDir);
@@ -34,7 +37,7 @@ impl Trace {
         folder: &Path,
         formula: Document,
         seed: u64,
-    ) -> Result<(Self, Box<dyn Solver>, Vec<Lit>), String> {
+    ) -> Result<Begun, String> {
         let write = || -> io::Result<Self> {
             let trace = Self(TempDir::new_in(folder)?);
             let mut out = BufWriter::new(File::create(trace.file(FORMULA_FILE))?);

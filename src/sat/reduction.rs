@@ -1,13 +1,16 @@
 //! A puzzle's reduction to SAT in full: besides its plain formula, it may have relaxations, narrowed
 //! forms, and a formula that builds on other methods' work.
 
+use std::io;
+use std::path::Path;
+
 use portfolio_encodings::text::Document;
 use portfolio_encodings::{Cnf, Lit};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::cadical::Tuning;
-use crate::race::{Job, Problem};
+use crate::race::{Job, Problem, Stop};
 
 /// An instance as a formula.
 pub(crate) struct Encoded {
@@ -118,6 +121,19 @@ pub(crate) trait Reduction: Problem {
         values: &[bool],
     ) -> Self::Answer;
 
+    /// For a puzzle whose refutations can be reduced to a minimal part of the instance.
+    const WRITE_CORE: Option<WriteCore<Self>> = None;
+
     /// What it shows that the formula has no model, in plain words.
     fn verdict(instance: &Self::Instance, scope: Scope<Self::Relaxation>) -> String;
 }
+
+/// Takes an instance, a scope that is refuted, a folder, a seed and a stop. Writes the core in the folder,
+/// and returns a few words on it and whether it is minimal.
+pub(crate) type WriteCore<P> = fn(
+    &<P as Problem>::Instance,
+    Scope<<P as Reduction>::Relaxation>,
+    &Path,
+    u64,
+    &Stop,
+) -> io::Result<(String, bool)>;

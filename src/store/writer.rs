@@ -41,7 +41,7 @@ struct Backlog {
 }
 
 impl StoreWriter {
-    /// `warn` hears of the first failure in each run of them.
+    /// `warn` is called when saving starts to fail, and not again until it has worked.
     pub(crate) fn start(
         database: Database,
         warn: impl Fn(&StoreError) + Send + 'static,

@@ -1,8 +1,10 @@
-//! The solver for any size: exact cover by depth-first search.
+//! The solver for any size: exact cover by depth-first search, as in Algorithm X, with the dom/wdeg
+//! heuristic and restarts.
 //!
-//! A *mark* is a digit in a cell. A *need* is a cell, or a digit in a row, column or box, and wants
-//! exactly one of its marks. The search guesses in the need with the fewest marks for the dead
-//! ends that it has caused, and restarts with what it has learnt until it finds a solution.
+//! A *mark* is a digit in a cell. A *need* is a constraint that wants exactly one of its marks: a
+//! cell, or a digit in a row, column or box. The search branches on the need with the fewest marks
+//! for the number of dead ends that it has caused. So it turns to the hard part of the grid first,
+//! and a restart, which keeps those counts, undoes the early guesses that were made without them.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;

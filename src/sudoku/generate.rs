@@ -3,6 +3,7 @@
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::cover::{Search, Step};
@@ -20,15 +21,28 @@ const BATCH: usize = 256;
 
 /// Puzzles with one solution, from which no given can be dropped. A larger `count` gives
 /// the same puzzles first, on any machine.
-pub(crate) fn minimal(shape: Shape, count: usize, seed: u64) -> impl Iterator<Item = Puzzle> {
+///
+/// It works on `pool` or, with none, on the pool that it is called from, if any. rayon's global one
+/// would outlive the call.
+pub(crate) fn minimal(
+    shape: Shape,
+    count: usize,
+    seed: u64,
+    pool: Option<&ThreadPool>,
+) -> impl Iterator<Item = Puzzle> {
     let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
     let batch = if shape == Shape::CLASSIC { BATCH } else { 1 };
-    let wave = 4 * batch * rayon::current_num_threads();
+    let wave = 4 * batch * pool.map_or(1, ThreadPool::current_num_threads);
     (0..count).step_by(wave).flat_map(move |made| {
         let seeds: Vec<u64> = (0..wave.min(count - made)).map(|_| seeds.next_u64()).collect();
         let make =
             |seeds: &[u64]| thin(shape, seeds.iter().map(|&s| Draft::new(shape, s)).collect());
-        seeds.par_chunks(batch).flat_map_iter(make).collect::<Vec<Puzzle>>()
+        let in_parallel = || seeds.par_chunks(batch).flat_map_iter(make).collect::<Vec<Puzzle>>();
+        match pool {
+            Some(pool) => pool.install(in_parallel),
+            None if rayon::current_thread_index().is_some() => in_parallel(),
+            None => make(&seeds),
+        }
     })
 }
 

@@ -12,9 +12,9 @@
 //! ```
 
 mod bits;
+mod capabilities;
 mod cover;
 pub(crate) mod extreme;
-mod family;
 pub(crate) mod formats;
 pub(crate) mod generate;
 mod methods;

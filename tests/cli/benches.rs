@@ -202,10 +202,8 @@ fn an_outside_verdict_sets_no_status_and_cancels_nothing() {
 }
 
 #[test]
+#[ignore = "needs the program cadical"]
 fn debians_cadical_solves_each_puzzle_and_counts() {
-    if std::process::Command::new("cadical").arg("--version").output().is_err() {
-        return eprintln!("skipped: there is no cadical");
-    }
     let folder = Folder::with(&format!("in/{}.csv", AWKWARD.replace('/', "")), two_boards());
     folder.write("in/sudoku.txt", "1...............\n");
     folder.run("generate nonogram --size 8 --seed 1 -o in/puzzle.non").exits(0);
@@ -220,13 +218,14 @@ fn debians_cadical_solves_each_puzzle_and_counts() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn the_report_sorts_and_links_in_a_browser_and_names_stay_text() {
     let quoted = format!("\"{}\",", AWKWARD.replace('"', "\"\""));
     let folder = Folder::with("=in.csv", two_boards().replace("\na,", &format!("\n{quoted}")));
     folder.run("bench =in.csv -o out --methods trivial,cadical --time-limit 20").exits(0);
     assert!(folder.read("out/summary.csv").contains(",\"'=in.csv:=1+1 \"\"<script>"));
 
-    let Some(mut browser) = Browser::open(&folder, "out/report.html") else { return };
+    let mut browser = Browser::open(&folder, "out/report.html");
     let names = "[...document.querySelectorAll('.sortable a')].map(link => link.textContent)";
     let sort = "document.querySelectorAll('.sortable button')[3].click()";
     let (a, b) = (format!("=in.csv:{AWKWARD}"), "=in.csv:b");

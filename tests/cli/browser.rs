@@ -16,15 +16,10 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    /// `None`, with a message, where there is no browser.
-    pub(crate) fn open(folder: &Folder, page: &str) -> Option<Self> {
+    pub(crate) fn open(folder: &Folder, page: &str) -> Self {
         let is_there = |name: &&str| Command::new(name).arg("--version").output().is_ok();
-        let Some(program) =
-            ["chromium", "chromium-browser", "google-chrome"].into_iter().find(is_there)
-        else {
-            eprintln!("skipped: there is no Chromium");
-            return None;
-        };
+        let program =
+            ["chromium", "chromium-browser", "google-chrome"].into_iter().find(is_there).unwrap();
         let flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --remote-debugging-pipe \
             --disable-background-networking --disable-component-update --no-first-run --no-proxy-server";
         let mut process = Command::new("sh")
@@ -48,7 +43,7 @@ impl Browser {
         }
         browser.call("Page.navigate", json!({"url": browser.url}));
         while browser.evaluate("location.protocol + document.readyState") != "file:complete" {}
-        Some(browser)
+        browser
     }
 
     pub(crate) fn evaluate(&mut self, script: &str) -> Value {

@@ -127,3 +127,16 @@ fn bad_usage_exits_2_with_the_cause() {
         assert_eq!(folder.run(arguments).exits(2).says(cause).stdout, "");
     }
 }
+
+#[test]
+fn stats_lists_each_method_on_standard_error_even_when_quiet() {
+    let run = Folder::with("t.csv", two_boards())
+        .run("solve t.csv --methods anneal,lns --stats --quiet --json")
+        .exits(0);
+    let rows =
+        Vec::from_iter(run.stderr.trim().lines().map(|row| Vec::from_iter(row.split_whitespace())));
+    assert_eq!(rows[0], ["method", "CPU", "s", "work", "gain", "wins"]);
+    assert!(["anneal", "lns"].iter().all(|name| rows.iter().any(|row| row[0] == *name)));
+    assert_eq!(rows[1..].iter().map(|row| row[4].parse::<usize>().unwrap()).sum::<usize>(), 2);
+    assert_eq!(run.records().len(), 2);
+}

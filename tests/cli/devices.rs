@@ -21,6 +21,7 @@ fn without_an_adapter_gpu_is_refused_and_auto_is_the_cpu() {
 
 #[cfg(feature = "gpu")]
 #[test]
+#[ignore = "needs a GPU driver, if only a software one"]
 fn each_shader_solves_boards_and_methods_names_the_adapter() {
     let folder = Folder::with("t.csv", two_boards());
     for method in ["anneal", "stepwise"] {
@@ -40,6 +41,7 @@ fn each_shader_solves_boards_and_methods_names_the_adapter() {
 
 #[cfg(feature = "gpu")]
 #[test]
+#[ignore = "needs a GPU driver, if only a software one"]
 fn a_board_too_large_for_the_device_stays_on_the_cpu() {
     let folder = Folder::with("wide.rle", "x = 280, y = 280, rule = B3/S23:T280,280\n3o!\n");
     let run = folder.run("solve wide.rle --device gpu --methods stepwise --json").exits(0);

@@ -149,8 +149,9 @@ fn a_rater_orders_the_finalists_and_its_faults_stop_nothing() {
 }
 
 #[test]
-fn the_public_neighbours_depths_and_17s_come_out_right() {
-    let Some(folder) = folder_with_data() else { return };
+#[ignore = "needs PORTFOLIO_DATA"]
+fn on_public_data_the_public_neighbours_depths_and_17s_come_out_right() {
+    let folder = folder_with_data();
     let read = |name: &str| folder.read(&format!("data/sudoku/{name}"));
     assert_eq!(classes(&folder, &read("lowclue/17_clue_49158.txt")).len(), 49_158);
     for name in ["seeds_17", "seeds_hard"] {

@@ -1,5 +1,5 @@
 //! The command, run as a user runs it.
-#![expect(clippy::unwrap_used, clippy::print_stderr, reason = "tests fail and skip aloud")]
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod benches;
 mod browser;

@@ -15,6 +15,8 @@ const FATHERED: &str = "x = 5, y = 5, rule = B3/S23:T5,5\no3bo$o2bo$o2bo$2o2bo$o
 /// A full board with a dead boundary, which has no parent.
 const WALLED: &str = "x = 3, y = 3, rule = B3/S23:P3,3\n3o$3o$3o!";
 
+/// Under this rule a cell is born with no neighbour, so two births leave none between them.
+const TOO_LARGE: &str = "x = 400, y = 400, rule = B0/S:T400,400\n200$200bobo!";
 const CLASH: &str = "11..............\n";
 const NONOGRAM: &str = "width 3\nheight 3\nrows\n1,1\n1\n1\ncolumns\n2\n2\n0\n";
 
@@ -24,18 +26,26 @@ fn proved(pattern: &str, flags: &str) -> Folder {
     folder
 }
 
-/// Its standard output, or `None` where it is not installed.
-fn outside(program: impl AsRef<Path>, files: &[&Path]) -> Option<String> {
-    let output = Command::new(program.as_ref()).args(files).output();
-    let skip = |_: &_| eprintln!("skipped: there is no {}", program.as_ref().display());
-    String::from_utf8(output.inspect_err(skip).ok()?.stdout).ok()
+/// Its standard output.
+fn outside(program: impl AsRef<Path>, files: &[&Path]) -> String {
+    String::from_utf8(Command::new(program.as_ref()).args(files).output().unwrap().stdout).unwrap()
 }
 
-fn check_with_lrat_trim(certificate: &Path) {
-    let files = ["formula.cnf", "proof.lrat"].map(|name| certificate.join(name));
+#[test]
+#[ignore = "needs lrat-trim, on the path or in LRAT_TRIM"]
+fn an_outside_checker_accepts_the_proofs() {
     let program = std::env::var_os("LRAT_TRIM").unwrap_or("lrat-trim".into());
-    if let Some(report) = outside(program, &[&files[0], &files[1]]) {
-        assert!(report.contains("\ns VERIFIED"), "{}: {report}", certificate.display());
+    for (name, text, flags) in [
+        ("in.rle", FATHERED, " --delta 2"),
+        ("in.rle", TOO_LARGE, " --delta 5"),
+        ("in.txt", CLASH, ""),
+        ("in.non", NONOGRAM, ""),
+    ] {
+        let folder = Folder::with(name, text);
+        folder.run(&format!("prove {name} -o out{flags}")).exits(0);
+        let files = ["formula.cnf", "proof.lrat"].map(|name| folder.path("out/in-1").join(name));
+        let report = outside(&program, &[&files[0], &files[1]]);
+        assert!(report.contains("\ns VERIFIED"), "{text}: {report}");
     }
 }
 
@@ -52,26 +62,28 @@ fn a_torus_with_a_parent_is_proved_to_have_no_grandparent() {
         let run = folder.run(&format!("verify in.rle --delta 2 --certificate {certificate}"));
         assert!(run.exits(0).stdout.contains(words));
     }
-    check_with_lrat_trim(&folder.path("out/in-1"));
     folder.run("verify in.rle --certificate out").exits(1).says("whose delta is 2");
 }
 
-#[test]
-fn every_solver_refutes_a_parent_and_a_grandparent() {
-    for method in ["cadical", "splr", "z3"] {
-        for (pattern, delta) in [(WALLED, 1), (FATHERED, 2)] {
-            let run = Folder::new()
-                .pipe(pattern, &format!("solve --json --methods {method} --delta {delta}"));
-            if !run.stderr.contains("z3 is not available") {
-                let record = run.exits(0).records().remove(0);
-                assert_eq!(
-                    (&record["status"], &record["method"]),
-                    (&json!("unsolvable"), &json!(method))
-                );
-                assert!(record["message"].as_str().unwrap().contains("parent on a"));
-            }
-        }
+fn refutes_a_parent_and_a_grandparent(method: &str) {
+    for (pattern, delta) in [(WALLED, 1), (FATHERED, 2)] {
+        let run = Folder::new()
+            .pipe(pattern, &format!("solve --json --methods {method} --delta {delta}"));
+        let record = run.exits(0).records().remove(0);
+        assert_eq!((&record["status"], &record["method"]), (&json!("unsolvable"), &json!(method)));
+        assert!(record["message"].as_str().unwrap().contains("parent on a"));
     }
+}
+
+#[test]
+fn cadical_and_splr_refute_a_parent_and_a_grandparent() {
+    ["cadical", "splr"].into_iter().for_each(refutes_a_parent_and_a_grandparent);
+}
+
+#[test]
+#[cfg_attr(not(has_z3), ignore = "needs z3's library")]
+fn z3_refutes_a_parent_and_a_grandparent() {
+    refutes_a_parent_and_a_grandparent("z3");
 }
 
 #[test]
@@ -82,9 +94,6 @@ fn nonograms_and_sudokus_are_proved_too() {
     assert_eq!(run.field("status"), json!(["unsolvable", "unsolvable"]));
     let run = folder.run("verify clash.txt puzzle.non --certificate out --json").exits(0);
     assert_eq!(run.field("verified"), json!([true, true]));
-    for name in ["out/clash-1", "out/puzzle-1"] {
-        check_with_lrat_trim(&folder.path(name));
-    }
 }
 
 #[test]
@@ -134,16 +143,13 @@ fn another_boards_certificate_is_refused_even_under_a_false_name() {
 
 #[test]
 fn a_window_at_a_lower_delta_refutes_a_board_too_large_to_encode() {
-    // Under this rule a cell is born with no neighbour, so two births leave none between them.
-    let board = "x = 400, y = 400, rule = B0/S:T400,400\n200$200bobo!";
-    let folder = proved(board, " --delta 5");
+    let folder = proved(TOO_LARGE, " --delta 5");
     let certificate: Value =
         serde_json::from_str(&folder.read("out/in-1/certificate.json")).unwrap();
     let relaxation = &certificate["relaxation"];
     assert!(relaxation["delta"].as_u64() < Some(5) && relaxation["window"].is_object());
     let run = folder.run("verify in.rle --delta 5 --certificate out").exits(0);
     assert!(run.stdout.contains("no ancestor 5 steps back on a 400x400 torus: the "));
-    check_with_lrat_trim(&folder.path("out/in-1"));
 
     let run = folder.run("solve in.rle --delta 5 --json").exits(0).says("cadical cannot take");
     assert_eq!(run.field("status"), json!(["unsolvable"]));
@@ -219,6 +225,7 @@ fn the_certificates_of_version_1_still_verify() {
 }
 
 #[test]
+#[ignore = "needs the programs z3 and cadical"]
 fn other_solvers_read_what_encode_writes() {
     let folder = Folder::with("fathered.rle", FATHERED);
     folder.write("clash.txt", CLASH);
@@ -238,22 +245,17 @@ fn other_solvers_read_what_encode_writes() {
         folder.run(&format!("encode {input} -o f.cnf")).exits(0);
         folder.run(&format!("encode {input} -o f.smt2")).exits(0);
         assert!(folder.read("f.cnf").contains("\nc cell 0 0 1 "));
-        assert!(
-            outside("z3", &[&folder.path("f.smt2")]).is_none_or(|said| said == word),
-            "{input}"
-        );
-        assert!(
-            outside("cadical", &[&folder.path("f.cnf")]).is_none_or(|said| said.contains(line)),
-            "{input}"
-        );
+        assert_eq!(outside("z3", &[&folder.path("f.smt2")]), word, "{input}");
+        assert!(outside("cadical", &[&folder.path("f.cnf")]).contains(line), "{input}");
     }
 }
 
 #[test]
+#[ignore = "needs the program cadical"]
 fn the_map_turns_a_model_into_an_answer() {
     let folder = Folder::with("in.rle", "x = 3, y = 3\nbo$2bo$3o!");
     folder.run("encode in.rle --delta 2 -o f.cnf").exits(0).says("margin 2");
-    let Some(report) = outside("cadical", &[&folder.path("f.cnf")]) else { return };
+    let report = outside("cadical", &[&folder.path("f.cnf")]);
     let values = report.lines().filter_map(|line| line.strip_prefix("v "));
     let model: Vec<&str> = values.flat_map(str::split_whitespace).collect();
     let mut answer = [[0; 7]; 7];

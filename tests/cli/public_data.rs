@@ -4,27 +4,27 @@ use serde_json::json;
 
 use crate::harness::*;
 
-pub(crate) fn folder_with_data() -> Option<Folder> {
-    let Some(data) = std::env::var_os("PORTFOLIO_DATA") else {
-        eprintln!("skipped: PORTFOLIO_DATA is not set");
-        return None;
-    };
+pub(crate) fn folder_with_data() -> Folder {
+    let data =
+        std::env::var_os("PORTFOLIO_DATA").unwrap_or_else(|| panic!("PORTFOLIO_DATA is not set"));
     let folder = Folder::new();
     std::os::unix::fs::symlink(std::fs::canonicalize(data).unwrap(), folder.path("data")).unwrap();
-    Some(folder)
+    folder
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_starts_published_in_2013_are_exact_by_our_rule() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let run =
         folder.run("verify data/life/kaggle/2013-train-100.csv --answers data/life/kaggle/2013-train-100.csv --json");
     assert_eq!(run.exits(0).field("exact"), json!([100]));
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn every_contest_board_gets_an_answer_that_verifies() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     for (file, boards) in
         [("2020-test-1000", 1000), ("2013-test-100", 100), ("2013-train-100", 100)]
     {
@@ -45,8 +45,9 @@ fn every_contest_board_gets_an_answer_that_verifies() {
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_public_nonograms_have_their_published_verdicts() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let folders = [
         "db",
         "formats/xml",
@@ -80,16 +81,18 @@ fn the_public_nonograms_have_their_published_verdicts() {
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_published_tournament_answers_fit_their_clues() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let set = "data/nonogram/tournament/taai2011";
     let run = folder.run(&format!("verify {set}.txt --answers {set}-answers.txt --json"));
     assert_eq!(run.exits(0).field("exact"), json!([1000]));
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_published_sudoku_counts_are_matched() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let published = folder.read("data/sudoku/counts/tdoku_test_puzzles.txt");
     let count = |line: &str| line.split(':').nth(1).unwrap().parse::<u64>().unwrap();
     for method in ["exact", "cadical", "splr", "z3"] {
@@ -107,8 +110,9 @@ fn the_published_sudoku_counts_are_matched() {
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_public_sudokus_are_read_and_are_unique() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let paths =
         "formats easy hard/top1465.txt lowclue sukaku/86_clue.txt".replace(' ', " data/sudoku/");
     let run = folder.run(&format!("solve --unique data/sudoku/{paths}")).exits(2);
@@ -118,15 +122,17 @@ fn the_public_sudokus_are_read_and_are_unique() {
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_large_public_sudokus_are_solved() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     folder.run("solve data/sudoku/large -o out.txt").exits(0).says("17 solved");
     folder.run("verify data/sudoku/large --answers out.txt").exits(0);
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_published_gardens_of_eden_are_proved_and_verified() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let flags = "data/life/unsolvable --dont-care --rule B3/S23";
     let run = folder.run(&format!("prove {flags} -o out")).exits(0);
     assert_eq!(run.stdout.matches("it is an orphan").count(), 10);
@@ -137,15 +143,17 @@ fn the_published_gardens_of_eden_are_proved_and_verified() {
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_hard_public_patterns_have_parents_and_the_gun_has_ancestors() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     folder.run("solve data/life/hard --dont-care").exits(0).says("3 solved");
     folder.run("solve data/life/patterns/gosperglidergun.rle --delta 3").exits(0).says("1 solved");
 }
 
 #[test]
+#[ignore = "needs PORTFOLIO_DATA"]
 fn the_public_patterns_are_read_or_refused_by_name() {
-    let Some(folder) = folder_with_data() else { return };
+    let folder = folder_with_data();
     let run = folder.run("solve data/life/patterns --methods trivial --json").exits(2);
     let run =
         run.says("Klein bottle").says("infinite tube").says("shifted torus").says("3 invalid");

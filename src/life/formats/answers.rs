@@ -4,10 +4,10 @@ use super::columns::names_cells;
 use super::columns::{HeaderError, Row, Table};
 use super::pattern::Syntax;
 use super::writer::is_remark;
-use crate::claim::Claim;
-use crate::family::Family;
 use crate::input::{Label, Lines};
 use crate::life::{Board, Life};
+use crate::puzzle::Claim;
+use crate::puzzle::Persist;
 
 /// Whether the patterns are ones that `solve` wrote.
 pub(crate) fn holds_answers(lines: &mut Lines) -> bool {

@@ -2,9 +2,9 @@
 
 use super::columns::{HeaderError, Row, Table};
 use super::{Contest, Layout, Settings, Tag};
-use crate::family::Entry;
 use crate::input::{Label, Lines, UniqueIds, whole_number};
 use crate::life::{Life, Rule};
+use crate::puzzle::Entry;
 
 /// The boards of one file.
 pub(super) struct Boards {

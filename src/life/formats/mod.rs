@@ -15,8 +15,8 @@ pub(crate) use settings::Settings;
 pub(crate) use writer::{Details, write_answer, write_boards, write_core};
 
 use super::Life;
-use crate::family::{Entries, Evidence};
 use crate::input::{Label, Lines, UniqueIds, extension};
+use crate::puzzle::{Entries, Evidence};
 use contest_boards::Boards;
 use pattern::Syntax;
 

@@ -1,4 +1,4 @@
-//! What the command line says about Life boards, in place of their files.
+//! What the user says about Life boards, in place of their files.
 
 use super::RuleString;
 use crate::life::{Board, Boundary, Instance, Rule};

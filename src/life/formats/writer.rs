@@ -6,13 +6,13 @@ use serde::{Serialize, Serializer};
 
 use super::pattern::{cells, rle};
 use super::{Layout, RuleString, Tag};
-use crate::claim::named_answers;
-use crate::life::minimize::Core;
+use crate::puzzle::named_answers;
+
 use crate::life::{Board, Boundary, Instance, Rule, verdict};
 use crate::output::{Format, csv_field, printable};
+use crate::puzzle::Page;
 use crate::race::{Cost, Outcome, Verified};
 use crate::render::counted;
-use crate::writer::Page;
 
 pub(crate) fn write_answer(
     out: &mut impl Write,
@@ -60,17 +60,18 @@ pub(super) fn is_remark(comment: &[u8]) -> bool {
 pub(crate) fn write_core(
     out: &mut impl Write,
     instance: &Instance,
-    core: &Core,
+    mask: &Board,
+    is_minimal: bool,
 ) -> io::Result<String> {
     let kind = if verdict::is_orphan(instance) { "an orphan" } else { "an unsolvable core" };
-    let cells = counted(core.mask.population(), "cell");
-    let extent = if core.is_minimal { "each of them needed" } else { "not yet minimal" };
+    let cells = counted(mask.population(), "cell");
+    let extent = if is_minimal { "each of them needed" } else { "not yet minimal" };
     let words = format!("{kind} of {cells}, {extent}");
 
     let margin = instance.margin().map(|margin| format!(" --margin {margin}")).unwrap_or_default();
     let (delta, boundary) = (instance.delta(), instance.boundary());
     let flags = format!("Read it with --dont-care --boundary {boundary} --delta {delta}{margin}");
-    rle::write_masked(out, &[format!("This is {words}."), flags], instance, &core.mask)?;
+    rle::write_masked(out, &[format!("This is {words}."), flags], instance, mask)?;
     Ok(words)
 }
 

@@ -7,7 +7,7 @@ use super::solvability;
 use crate::life::instance::WIDEST_MARGIN;
 use crate::life::{Board, Formula, Instance, Life, Relaxation, verdict};
 use crate::race::Job;
-use crate::sat::{Aim, Reduction, Scope, Tuning};
+use crate::sat::{Aim, Reduction, Scope, Tuning, WriteCore};
 
 /// Where the search of an unbounded instance begins.
 const FIRST_MARGIN: u32 = 2;
@@ -74,6 +74,8 @@ impl Reduction for Life {
         let (height, width) = instance.region(0, margin(scope)).size();
         instance.trimmed(Board::from_fn(height, width, |row, column| values[row * width + column]))
     }
+
+    const WRITE_CORE: Option<WriteCore<Self>> = Some(crate::life::write_core);
 
     fn verdict(instance: &Instance, scope: Scope<Relaxation>) -> String {
         verdict::describe(instance, relaxation(instance, scope))

@@ -15,11 +15,12 @@ mod writer;
 use clap::ValueEnum;
 
 pub(crate) use tournament::{holds_answers, read_answers};
-pub(crate) use writer::{Details, PuzzleLayout, write_answer};
+pub use writer::PuzzleLayout;
+pub(crate) use writer::{Details, write_answer};
 
 use super::Nonogram;
-use crate::family::{Entries, Evidence};
 use crate::input::{Label, Lines, UniqueIds, Xml, extension, text};
+use crate::puzzle::{Entries, Evidence};
 use clues::{Fault, Line};
 
 /// The names of `--input-format`, which are also the usual extensions.

@@ -8,10 +8,10 @@ use super::clues::{
     Fault, Found, Line, MOST_MEBIBYTES, NamedClue, Palette, parse_each, without_trailing_blanks,
 };
 use crate::Grid;
-use crate::claim::Claim;
 use crate::input::{Label, Lines};
 use crate::nonogram::Puzzle;
 use crate::output::printable;
+use crate::puzzle::Claim;
 
 /// An id, the line that gives it, and the lines below that.
 struct Section {

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::{non, tournament, webpbn};
 use crate::Grid;
-use crate::claim::named_answers;
 use crate::input::Label;
 use crate::nonogram::Puzzle;
 use crate::nonogram::puzzle::Logic;
+use crate::puzzle::named_answers;
 use crate::race::{Outcome, Status};
 use crate::render::hex;
 
@@ -53,8 +53,10 @@ impl Details {
     }
 }
 
+/// A layout that nonograms can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum PuzzleLayout {
+#[non_exhaustive]
+pub enum PuzzleLayout {
     /// One puzzle
     Non,
     /// A tournament set: square puzzles in black and white

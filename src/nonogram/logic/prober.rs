@@ -1,4 +1,7 @@
-//! Probing: tries each colour of each open cell, and keeps what follows either way.
+//! Failed-literal probing: tries each colour of each open cell, and propagates it by line logic.
+//!
+//! A colour that leads to a contradiction is struck out, and whatever follows from every colour
+//! holds outright. This solves most puzzles that line logic leaves open, with no branching.
 
 use super::lines::{LineSet, Lines};
 use super::mask::Mask;

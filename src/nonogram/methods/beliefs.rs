@@ -1,4 +1,9 @@
-//! Belief propagation: rows and columns tell each other how likely each colour is in each cell.
+//! Loopy belief propagation: rows and columns tell each other how likely each colour is in each
+//! cell.
+//!
+//! Each line sums over its own placements exactly, weighted by what the crossing lines last said.
+//! The grid has loops, so the result is only an estimate, but its likeliest colour is usually
+//! right. That makes it a good value ordering.
 
 use std::ops::Range;
 
@@ -7,7 +12,7 @@ use crate::nonogram::Puzzle;
 use crate::nonogram::logic::Candidates;
 
 /// No message is quite certain, so that a wrong belief can still be overturned.
-const DOUBT: f64 = 1e-6;
+const LEAST_CHANCE: f64 = 1e-6;
 
 /// The work allowed to one update: about half a second.
 const MOST_STEPS: usize = 60_000_000;
@@ -71,10 +76,10 @@ impl Beliefs {
                 chances
                     .iter_mut()
                     .zip(weights)
-                    .for_each(|(chance, weight)| *chance /= weight.max(DOUBT));
+                    .for_each(|(chance, weight)| *chance /= weight.max(LEAST_CHANCE));
                 let scale = (1.0 - damping) / (chances.iter().sum::<f64>() + f64::MIN_POSITIVE);
                 for (message, chance) in messages[cell * colours..].iter_mut().zip(chances) {
-                    *message = (damping * *message + *chance * scale).max(DOUBT);
+                    *message = (damping * *message + *chance * scale).max(LEAST_CHANCE);
                 }
             }
         }

@@ -1,7 +1,9 @@
-//! The placements of one clue, weighted: summed over for beliefs, or drawn from for annealing.
+//! The forward-backward algorithm on one clue: its weighted placements are summed over for beliefs,
+//! or sampled for annealing.
 //!
-//! A placement is a walk along a chain of states, one step a cell: a state for each cell of a block,
-//! and one for the blanks before, between and after the blocks.
+//! A placement is a walk along a chain of states, one step a cell: a state for each cell of a
+//! block, and one for the blanks before, between and after the blocks. So the sum over
+//! exponentially many placements takes time in proportion to cells times states.
 
 use std::ops::Range;
 

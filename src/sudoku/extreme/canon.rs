@@ -1,8 +1,8 @@
-//! The least of a puzzle's disguises: by transposing, by reordering bands, stacks and the lines within
-//! them, and by renaming digits.
+//! The minlex canonical form: the least of all the puzzles that are equivalent by transposing, by
+//! reordering bands, stacks and the lines within them, and by renaming digits.
 //!
-//! The rows are settled one at a time, keeping every way to arrange the grid that gives the least so
-//! far. Columns that have been blank until now are left in no order, which keeps those ways few.
+//! The rows are settled one at a time, keeping every way to arrange the grid that gives the least
+//! so far. Columns that have been blank until now are left in no order, which keeps those ways few.
 
 use super::Clues;
 use crate::sudoku::bits::ones;

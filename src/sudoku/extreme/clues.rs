@@ -1,4 +1,4 @@
-//! The givens of a 9x9, and what they rule out at a glance.
+//! The givens of a 9x9, and the candidates that they rule out directly.
 
 use std::fmt;
 use std::sync::LazyLock;

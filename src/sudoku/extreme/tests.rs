@@ -22,7 +22,9 @@ fn proper(clues: Clues) -> Proper {
 }
 
 fn minimal_puzzles(count: usize) -> Vec<Proper> {
-    generate::minimal(Shape::CLASSIC, count, 7).map(|p| proper(Clues::of(&p).unwrap())).collect()
+    generate::minimal(Shape::CLASSIC, count, 7, None)
+        .map(|p| proper(Clues::of(&p).unwrap()))
+        .collect()
 }
 
 /// Our own finds: a minimal 37, an 18, and one that resists every filter.

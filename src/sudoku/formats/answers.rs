@@ -5,8 +5,8 @@
 use super::line::{self, Spelling};
 use super::table::Table;
 use crate::Grid;
-use crate::claim::Claim;
 use crate::input::{Label, Lines, text};
+use crate::puzzle::Claim;
 use crate::race::Status;
 use crate::sudoku::{Puzzle, Shape};
 

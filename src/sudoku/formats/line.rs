@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use super::notation::{Notation, Symbol};
 use super::row::Row;
-use crate::family::Evidence;
 use crate::input::text;
+use crate::puzzle::Evidence;
 use crate::sudoku::sliced::CELLS;
 use crate::sudoku::{InvalidPuzzle, Puzzle, Shape};
 

@@ -17,9 +17,9 @@ pub(super) use notation::Notation;
 pub(crate) use writer::write_puzzles;
 pub(super) use writer::{Details, write_answer};
 
-use super::Sudoku;
-use crate::family::{Entries, Evidence, Overrides};
+use super::{Shape, Sudoku};
 use crate::input::{Label, Lines, text};
+use crate::puzzle::{Entries, Evidence};
 use row::Row;
 
 /// The names of `--input-format`, which are also the usual extensions.
@@ -58,12 +58,14 @@ pub(super) fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
     line::evidence(&line).or_else(|| Row::read(&line)?.evidence(&line, is_first))
 }
 
-pub(super) fn read(mut lines: Lines, overrides: &Overrides) -> Entries<Sudoku> {
+pub(super) fn read(
+    mut lines: Lines,
+    format: Option<&str>,
+    boxes: Option<Shape>,
+) -> Entries<Sudoku> {
     let is_markup = |line: &[u8], _| Some(line.trim_ascii_start().starts_with(b"<"));
-    if overrides.format.as_deref() == Some("opensudoku")
-        || lines.look_ahead(is_markup) == Some(true)
-    {
+    if format == Some("opensudoku") || lines.look_ahead(is_markup) == Some(true) {
         return Box::new(opensudoku::read(lines).into_iter());
     }
-    Box::new(reader::Reader::new(lines, overrides.boxes))
+    Box::new(reader::Reader::new(lines, boxes))
 }

@@ -2,8 +2,8 @@
 
 use super::Tag;
 use super::line::Spelling;
-use crate::family::Entry;
 use crate::input::{Label, Lines, Xml, text};
+use crate::puzzle::Entry;
 use crate::sudoku::{Shape, Sudoku};
 
 pub(super) fn read(mut lines: Lines) -> Vec<Entry<Sudoku>> {

@@ -7,8 +7,8 @@ use super::block::{Block, Numbered};
 use super::line::{self, Spelling};
 use super::row::{self, Row};
 use super::table::Table;
-use crate::family::Entry;
 use crate::input::{Label, Lines, UniqueIds, text};
+use crate::puzzle::Entry;
 use crate::sudoku::{Puzzle, Shape, Sudoku};
 
 pub(super) struct Reader {

@@ -1,8 +1,8 @@
 //! One line of a grid, told apart from rules and prose.
 
 use super::notation::Symbol;
-use crate::family::Evidence;
 use crate::input::whole_number;
+use crate::puzzle::Evidence;
 use crate::sudoku::Shape;
 
 pub(super) const DELIMITERS: [char; 3] = [',', ';', '\t'];

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::Tag;
 use crate::Grid;
-use crate::family::Counting;
 use crate::output::{Format, csv_field, printable};
+use crate::puzzle::Counting;
+use crate::puzzle::Page;
 use crate::race::Outcome;
 use crate::sudoku::Puzzle;
-use crate::writer::Page;
 
 pub(crate) fn write_answer(
     text: &mut Vec<u8>,

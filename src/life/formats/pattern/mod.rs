@@ -16,9 +16,9 @@ use clap::ValueEnum;
 
 pub(crate) use rule_string::RuleString;
 
-use crate::family::Evidence;
 use crate::input::{Label, Lines, text};
 use crate::life::Board;
+use crate::puzzle::Evidence;
 
 /// A pattern as its file has it.
 #[derive(Debug)]

@@ -58,6 +58,7 @@ impl Observer<Life, ()> for Saboteur {
 }
 
 #[test]
+#[ignore = "needs a GPU driver, if only a software one"]
 fn a_lost_device_loses_no_answer_and_the_cpu_goes_on() {
     for name in ["anneal", "stepwise"] {
         let (gpu, options) =

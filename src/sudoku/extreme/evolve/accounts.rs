@@ -1,4 +1,5 @@
-//! Shares a generation's work between the arms, by what each has yielded for its work. No clock is read.
+//! A multi-armed bandit: shares a generation's work between the operators, by what each has yielded
+//! for its work. No clock is read, so a hunt can be repeated.
 
 use std::collections::BTreeMap;
 

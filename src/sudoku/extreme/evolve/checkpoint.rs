@@ -1,4 +1,4 @@
-//! A hunt in a store: saved after each generation, and taken up again.
+//! Checkpoints: a hunt is saved in a store after each generation, and resumed from there.
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
@@ -10,6 +10,7 @@ use crate::sudoku::extreme::Clues;
 impl Hunt {
     /// Takes up the store's hunt for the same goal, if it has one. Returns how many rows are damaged.
     pub(crate) fn resume(&mut self, database: &Database) -> Result<usize, StoreError> {
+        database.write(|connection| connection.execute_batch(include_str!("schema.sql")))?;
         database.read(|connection| {
             // The cache would count against the limit on memory.
             connection.pragma_update(None, "cache_size", -2048)?;

@@ -13,8 +13,10 @@ const SCORE_WORTH_THE_FILTERS: i32 = 140;
 /// Solutions beyond this many add nothing to a clue's weight.
 const HEAVIEST_CLUE: u64 = 100;
 
+/// What a hunt looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Goal {
+#[non_exhaustive]
+pub enum Goal {
     /// Minimal puzzles with as many clues as can be
     MostClues,
     /// Puzzles with as few

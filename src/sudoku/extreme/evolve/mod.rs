@@ -1,4 +1,6 @@
-//! The hunt: expand the most promising puzzles, drop what was seen, judge the rest, and repeat.
+//! The hunt, a best-first evolutionary search: expand the most promising puzzles, drop what was
+//! seen, judge the rest, and repeat. Extreme puzzles lie in clusters, so their neighbours are far
+//! likelier to be extreme than random puzzles are.
 
 mod accounts;
 mod breed;
@@ -19,7 +21,7 @@ use crate::race::Stop;
 use crate::sudoku::sliced::BatchSolver;
 use crate::sudoku::{Shape, generate};
 use accounts::{Accounts, Order};
-pub(crate) use goal::Goal;
+pub use goal::Goal;
 pub(crate) use pool::Member;
 use pool::{Arm, Pool};
 pub(crate) use rater::Rater;
@@ -162,7 +164,7 @@ impl Hunt {
 
     fn add_random_seeds(&mut self, stop: &Stop) {
         let seed = self.settings.seed ^ self.generation.rotate_right(24);
-        let puzzles = generate::minimal(Shape::CLASSIC, RANDOM_SEEDS, seed);
+        let puzzles = generate::minimal(Shape::CLASSIC, RANDOM_SEEDS, seed, None);
         let puzzles = Vec::from_iter(puzzles.filter_map(|puzzle| Clues::of(&puzzle)));
         let seeds = solve_each(&mut BatchSolver::new(stop.clone()), &puzzles);
         self.add_seeds(&Vec::from_iter(seeds.into_iter().flatten()), stop);

@@ -47,6 +47,7 @@ fn model(
 }
 
 #[test]
+#[ignore = "needs a GPU driver, if only a software one"]
 fn the_shader_and_its_model_give_identical_boards() {
     let gpu = software_or_better();
     for instance in varied_boards() {

@@ -78,6 +78,7 @@ impl Model<'_> {
 }
 
 #[test]
+#[ignore = "needs a GPU driver, if only a software one"]
 fn the_shader_and_its_model_give_identical_boards() {
     let (gpu, mut alive) = (software_or_better(), 0);
     for instance in varied_boards() {

@@ -1,0 +1,81 @@
+//! The tools that write at most one puzzle for each that they read.
+
+use super::tool::{Tool, ToolReport};
+use crate::api::event::{Event, Reporter};
+use crate::api::input::Input;
+use crate::api::output::Output;
+use crate::error::Error;
+use crate::race::Options;
+use crate::sudoku::extreme::{self, are_minimal, thinned};
+
+const PUZZLES_A_THREAD: usize = 4096;
+
+/// Writes the least form of each puzzle, which all equivalent ones share.
+#[doc(alias = "minlex")]
+pub fn canon(
+    input: &Input,
+    output: Output<'_>,
+    options: &Options,
+    mut on_event: impl FnMut(Event<'_>),
+) -> Result<ToolReport, Error> {
+    write_canons(Tool::new(output, options, Reporter::new(&mut on_event))?, input)
+}
+
+/// Writes each puzzle less as many of its redundant clues as makes it minimal.
+pub fn minimize(
+    input: &Input,
+    output: Output<'_>,
+    options: &Options,
+    mut on_event: impl FnMut(Event<'_>),
+) -> Result<ToolReport, Error> {
+    write_minimal(Tool::new(output, options, Reporter::new(&mut on_event))?, input, false)
+}
+
+/// Writes the puzzles that are minimal as they stand, and warns of each of the others.
+pub fn check_minimal(
+    input: &Input,
+    output: Output<'_>,
+    options: &Options,
+    mut on_event: impl FnMut(Event<'_>),
+) -> Result<ToolReport, Error> {
+    write_minimal(Tool::new(output, options, Reporter::new(&mut on_event))?, input, true)
+}
+
+fn write_canons(tool: Tool<'_, '_>, input: &Input) -> Result<ToolReport, Error> {
+    tool.each_batch(input, PUZZLES_A_THREAD, |tool, feed, batch| {
+        let forms = tool.map(&batch, 256, |solver, part| {
+            let lines = part.iter().take_while(|_| !solver.is_stopped());
+            lines.map(|line| extreme::canon(&line.clues)).collect()
+        });
+        feed.note_done(&batch, forms.len());
+        forms.iter().try_for_each(|form| tool.print(form))
+    })
+}
+
+fn write_minimal(
+    tool: Tool<'_, '_>,
+    input: &Input,
+    only_checks: bool,
+) -> Result<ToolReport, Error> {
+    tool.each_batch(input, PUZZLES_A_THREAD, |tool, feed, batch| {
+        let (batch, seeds) = tool.proper(batch);
+        let results = tool.map(&seeds, 512, |solver, part| {
+            let puzzles = part.iter().map(|seed| seed.clues);
+            if !only_checks {
+                return thinned(solver, puzzles).into_iter().map(Some).collect();
+            }
+            let verdicts = are_minimal(solver, puzzles.clone()).into_iter();
+            verdicts.zip(puzzles).map(|(is_minimal, own)| is_minimal.then_some(own)).collect()
+        });
+        feed.note_done(&batch, results.len());
+        for (line, result) in batch.iter().zip(results) {
+            let Some(clues) = result else {
+                tool.reporter.warning(&line.label.blame("it has a redundant clue"));
+                tool.report.redundant += 1;
+                continue;
+            };
+            tool.print(&clues)?;
+        }
+        Ok(())
+    })
+}

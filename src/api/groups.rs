@@ -1,0 +1,116 @@
+//! Sources sorted into stretches that hold the same puzzle, ready to be read.
+
+use std::io::{self, Cursor};
+
+use super::registry::{Builtin, Instance, Overrides, PuzzleKind, with_puzzle};
+use super::shard::Dealer;
+use crate::input::{Label, Lines, Source};
+use crate::puzzle::{Entries, ReadInstances};
+
+/// A source, after a look at its first lines.
+pub(super) enum Document {
+    /// A file is closed again, so that a folder may hold any number.
+    Closed(PuzzleKind, Source),
+    Open(PuzzleKind, Lines),
+    /// One of the caller's own instances, and its number.
+    Memory(usize, Instance),
+    /// It holds no puzzle that is known.
+    Foreign(Source),
+    Unreadable(Source, io::Error),
+}
+
+impl Document {
+    pub(super) fn puzzle(&self) -> Option<PuzzleKind> {
+        match self {
+            Self::Closed(kind, _) | Self::Open(kind, _) => Some(*kind),
+            Self::Memory(_, instance) => Some(instance.puzzle()),
+            Self::Foreign(_) | Self::Unreadable(..) => None,
+        }
+    }
+
+    fn entries<P: Builtin>(self, overrides: &Overrides) -> Entries<P> {
+        let read = |lines| P::read(lines, overrides.format.as_deref(), P::overrides(overrides));
+        let single = |label: Label, entry| Box::new(std::iter::once((label.into(), entry)));
+        let (source, place_and_cause) = match self {
+            Self::Open(_, lines) => return read(lines),
+            Self::Closed(_, source) => match source.open() {
+                Ok(lines) => return read(lines),
+                Err(cause) => (source, format!(" {cause}")),
+            },
+            Self::Memory(number, instance) => {
+                let label = Label::at_line(&"memory".into(), number);
+                let entry =
+                    P::unwrap(instance).ok_or_else(|| label.blame(format!("it is no {}", P::NAME)));
+                return single(label, entry);
+            }
+            Self::Unreadable(source, cause) => (source, format!(" {cause}")),
+            Self::Foreign(source) => {
+                (source, "1: no puzzle recognised; --input-format names a layout".into())
+            }
+        };
+        single(
+            Label::at_line(&source.name(), 1),
+            Err(format!("{}:{place_and_cause}", source.name())),
+        )
+    }
+}
+
+/// Consecutive sources of one puzzle.
+pub(super) struct Group {
+    pub(super) puzzle: PuzzleKind,
+    pub(super) is_sample: bool,
+    dealer: Option<Dealer>,
+    documents: Vec<Document>,
+    overrides: Overrides,
+}
+
+impl Group {
+    /// A source that cannot be read joins its neighbours, to be reported in its place.
+    pub(super) fn sort(
+        documents: Vec<Document>,
+        overrides: &Overrides,
+        dealer: Option<Dealer>,
+    ) -> Vec<Self> {
+        let mut puzzle =
+            documents.iter().find_map(Document::puzzle).unwrap_or(PuzzleKind::STAND_IN);
+        let mut groups: Vec<Self> = Vec::new();
+        for document in documents {
+            puzzle = document.puzzle().unwrap_or(puzzle);
+            match groups.last_mut() {
+                Some(last) if last.puzzle == puzzle => last.documents.push(document),
+                _ => groups.push(Self {
+                    puzzle,
+                    is_sample: false,
+                    dealer: dealer.clone(),
+                    documents: vec![document],
+                    overrides: overrides.clone(),
+                }),
+            }
+        }
+        groups
+    }
+
+    pub(super) fn sample(
+        puzzle: PuzzleKind,
+        overrides: &Overrides,
+        dealer: Option<Dealer>,
+    ) -> Self {
+        let text = Cursor::new(with_puzzle!(puzzle, P => P::sample()));
+        let documents =
+            vec![Document::Open(puzzle, Lines::new(format!("sample-{puzzle}").into(), text))];
+        let overrides = Overrides { format: None, sudoku: None, ..overrides.clone() };
+        Self { puzzle, is_sample: true, dealer, documents, overrides }
+    }
+
+    /// False if the puzzle is only a stand-in, because none of the sources can be read.
+    pub(super) fn is_recognised(&self) -> bool {
+        self.documents.iter().any(|document| document.puzzle().is_some())
+    }
+
+    /// Each source is read only when its entries are pulled.
+    pub(super) fn entries<P: Builtin>(self) -> Entries<P> {
+        let Self { documents, overrides, dealer, .. } = self;
+        let all = documents.into_iter().flat_map(move |document| document.entries::<P>(&overrides));
+        dealer.into_iter().fold(Box::new(all), |all, dealer| dealer.select::<P>(all))
+    }
+}

@@ -1,0 +1,89 @@
+//! What to read, and how.
+
+use std::path::PathBuf;
+
+use super::registry::{Instance, Overrides, PuzzleKind};
+use super::shard::Shard;
+use crate::error::{Error, require};
+use crate::life::formats::{RuleString, Settings};
+use crate::life::{self, Board, Boundary};
+use crate::sudoku::Shape;
+
+/// Where the instances are. Start from [`Input::file`] or the like, and assign to the other fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Input {
+    /// Files (gzip too), folders, or `-` for standard input.
+    pub paths: Vec<PathBuf>,
+    /// Instances in memory. They follow those of the paths, are numbered from 1, and are taken as
+    /// they are, whatever the fields below say of files.
+    pub instances: Vec<Instance>,
+    /// With neither of those, read standard input if it is a pipe or a file.
+    pub stdin_by_default: bool,
+    /// With nothing else to read, take a few quick built-in instances of each puzzle.
+    pub sample_by_default: bool,
+    /// The puzzle. By default it is recognised from the content.
+    pub puzzle: Option<PuzzleKind>,
+    /// The layout, one of [`PuzzleKind::input_formats`]. By default it is recognised too.
+    pub format: Option<String>,
+    /// Only this share of the instances.
+    pub shard: Option<Shard>,
+    /// Life: the number of steps, in place of the file's.
+    pub delta: Option<u32>,
+    /// Life: the boundary, in place of the file's.
+    pub boundary: Option<Boundary>,
+    /// Life: how far beyond the box the start may reach. It implies the infinite plane.
+    pub margin: Option<u32>,
+    /// Life: the rule as Golly writes it, such as `B36/S23`, in place of the file's.
+    pub rule: Option<String>,
+    /// Life: in a multi-state pattern, state 0 is unspecified.
+    pub dont_care: bool,
+    /// Sudoku: the shape of a box.
+    pub boxes: Option<Shape>,
+}
+
+impl Input {
+    /// One file or folder.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::files([path])
+    }
+
+    /// Several, in order.
+    pub fn files(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// Instances in memory.
+    pub fn instances(instances: impl IntoIterator<Item = Instance>) -> Self {
+        Self { instances: instances.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The puzzle that `puzzle` or `format` names.
+    pub(super) fn named_puzzle(&self) -> Result<Option<PuzzleKind>, Error> {
+        let Some(format) = &self.format else { return Ok(self.puzzle) };
+        let owner = PuzzleKind::with_format(format);
+        let owner =
+            owner.ok_or_else(|| Error::options(format!("there is no input format {format}")))?;
+        let named = self.puzzle.unwrap_or(owner);
+        require!(named == owner, "{format} is not a format of {named}");
+        Ok(Some(owner))
+    }
+
+    pub(super) fn overrides(&self) -> Result<Overrides, Error> {
+        let &Self { delta, margin, dont_care, .. } = self;
+        let boundary = self.boundary.or(margin.map(|_| Boundary::Infinite));
+        require!(
+            margin.is_none() || boundary == Some(Boundary::Infinite),
+            "--margin needs --boundary infinite"
+        );
+        life::Instance::new(Board::blank(1, 1), delta.unwrap_or(1), Boundary::Infinite)
+            .and_then(|trial| trial.with_margin(margin.unwrap_or(0)))
+            .map_err(Error::options)?;
+        let rule = self.rule.as_deref().map(RuleString::read);
+        if let Some(Err(cause)) = rule.clone().map(|terms| terms.rule.and(terms.boundary)) {
+            return Err(Error::options(format!("--rule: {cause}")));
+        }
+        let life = Settings { delta, boundary, margin, rule, dont_care };
+        Ok(Overrides { format: self.format.clone(), life, sudoku: self.boxes })
+    }
+}

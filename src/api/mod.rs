@@ -1,0 +1,45 @@
+//! Whole jobs on the built-in puzzles: one function for each of the command's verbs. The crate's root
+//! exports them.
+
+mod bench;
+pub mod custom;
+mod encode;
+mod event;
+pub mod extreme;
+mod generate;
+mod groups;
+mod input;
+mod methods;
+mod output;
+mod prior;
+mod prove;
+mod read;
+mod record;
+mod registry;
+mod score;
+mod selection;
+mod shard;
+mod sink;
+mod solve;
+mod sources;
+mod summary;
+mod verify;
+
+pub use bench::{BenchOptions, BenchReport, bench, serve_bench};
+pub use encode::{EncodeOptions, Language, encode};
+pub use event::{Advance, Event, Start};
+pub use generate::{LifeRecipe, NonogramRecipe, Recipe, SudokuRecipe, generate};
+pub use input::Input;
+pub use methods::{Device, MethodInfo, MethodList, is_driver_panic, methods};
+pub use output::Output;
+pub use prior::Prior;
+pub use prove::{ProofReport, ProveOptions, prove};
+pub use read::{Entry, read};
+pub use record::Record;
+pub use registry::{Instance, PuzzleKind};
+pub use score::Score;
+pub use selection::MethodSelection;
+pub use shard::Shard;
+pub use solve::{Report, SolveOptions, merge, solve};
+pub use summary::{StatisticsTable, Summary};
+pub use verify::{CertificateCheck, Verification, verify_answers, verify_certificates};

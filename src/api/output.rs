@@ -1,0 +1,142 @@
+//! Where a call writes.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use itertools::Itertools;
+
+use super::registry::PuzzleKind;
+use crate::error::{Error, require};
+use crate::output::{Destination, Format};
+
+/// A file or a stream to write to. If a write fails, the rest goes to a file in the system's
+/// temporary folder, which the call's error names.
+pub struct Output<'a> {
+    path: Option<PathBuf>,
+    stream: Option<(String, Box<dyn Write + 'a>)>,
+    format: Option<Format>,
+}
+
+impl<'a> Output<'a> {
+    /// A file, which is replaced whole at the end of the call or not at all. Its extension gives
+    /// the layout.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), stream: None, format: None }
+    }
+
+    /// A stream, which gets each result soon after it is ready. Errors call it `name`. It is flushed
+    /// even while there is nothing to write, and a race ends early once that fails.
+    pub fn stream(name: impl Into<String>, stream: impl Write + 'a) -> Self {
+        Self { path: None, stream: Some((name.into(), Box::new(stream))), format: None }
+    }
+
+    /// Sets the layout of answers. A stream otherwise gets each puzzle's default.
+    #[must_use]
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Writes the caller's own text as the whole output.
+    ///
+    /// # Errors
+    /// If it cannot be written.
+    pub fn write(self, text: &[u8]) -> Result<(), Error> {
+        let mut out = self.open()?;
+        out.write_all(text).and_then(|()| out.commit()).map_err(Error::output)
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The layout that the file's extension names.
+    pub(super) fn by_extension<T: ValueEnum>(&self) -> Option<T> {
+        T::from_str(self.path()?.extension()?.to_str()?, true).ok()
+    }
+
+    pub(super) fn open(self) -> Result<Destination<'a>, Error> {
+        match self.stream {
+            Some((name, stream)) => Ok(Destination::stream(name, stream)),
+            None => Destination::create(&self.path.unwrap_or_default()).map_err(Error::output),
+        }
+    }
+}
+
+impl fmt::Debug for Output<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Output").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
+/// An open output for answers. After its first error it takes no more, and reports that at the end.
+pub(super) struct AnswerOutput<'a> {
+    /// `None` leaves it to each puzzle.
+    pub(super) format: Option<Format>,
+    pub(super) has_content: bool,
+    is_stream: bool,
+    out: io::Result<Destination<'a>>,
+}
+
+impl<'a> AnswerOutput<'a> {
+    pub(super) fn open(output: Output<'a>) -> Result<Self, Error> {
+        let format = output.format.or_else(|| output.by_extension());
+        if let Some(path) = output.path() {
+            let is_device = path.metadata().is_ok_and(|metadata| !metadata.is_file());
+            require!(
+                format.is_some() || is_device,
+                "cannot tell how to lay out {}: end it in one of {}, or give --output-format",
+                path.display(),
+                extensions(Format::value_variants())
+            );
+        }
+        Ok(Self {
+            format,
+            has_content: false,
+            is_stream: output.path.is_none(),
+            out: Ok(output.open()?),
+        })
+    }
+
+    pub(super) fn check_suits(&self, puzzle: PuzzleKind) -> Result<(), Error> {
+        require!(
+            self.format.is_none_or(|format| puzzle.output_formats().contains(&format)),
+            "{} cannot hold {puzzle} answers: choose from {}",
+            extensions(self.format.as_slice()),
+            extensions(puzzle.output_formats())
+        );
+        Ok(())
+    }
+
+    pub(super) fn attempt<T>(
+        &mut self,
+        write: impl FnOnce(&mut Destination<'a>) -> io::Result<T>,
+    ) -> Option<T> {
+        let result = write(self.out.as_mut().ok()?);
+        result.map_err(|error| self.out = Err(error)).ok()
+    }
+
+    /// Flushes a stream that has anything waiting or, with `always`, any stream.
+    pub(super) fn flush_stream(&mut self, always: bool) {
+        if self.is_stream && (always || self.out.as_ref().is_ok_and(Destination::has_unflushed)) {
+            self.attempt(Write::flush);
+        }
+    }
+
+    /// Whether it can take no more, so that searching on would be wasted.
+    pub(super) fn is_broken(&self) -> bool {
+        self.out.is_err()
+    }
+
+    /// An old file is not replaced by an empty one.
+    pub(super) fn finish(self) -> Result<(), Error> {
+        let commit = |out: Destination<'_>| if self.has_content { out.commit() } else { Ok(()) };
+        self.out.and_then(commit).map_err(Error::output)
+    }
+}
+
+fn extensions(formats: &[Format]) -> String {
+    let names = formats.iter().filter_map(Format::to_possible_value);
+    names.map(|name| format!(".{}", name.get_name())).join(", ")
+}

@@ -1,0 +1,37 @@
+//! Instances from any supported file.
+
+use super::input::Input;
+use super::registry::{Builtin, Instance, with_puzzle};
+use super::sources::Sources;
+use crate::error::Error;
+use crate::input::Label;
+
+/// An instance, and where it came from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Its id, file and line.
+    pub label: Label,
+    /// The instance.
+    pub instance: Instance,
+}
+
+/// The instances of an input, in order. Files are read as the iterator advances. An instance that
+/// cannot be read is an error in its place, and the reading goes on.
+///
+/// # Errors
+/// If there is nothing to read, or the input's fields do not fit each other.
+pub fn read(
+    input: &Input,
+) -> Result<impl Iterator<Item = Result<Entry, Error>> + Send + use<>, Error> {
+    type Entries = Box<dyn Iterator<Item = Result<Entry, Error>> + Send>;
+    let groups = Sources::new(input)?.groups_telling(drop);
+    Ok(groups.into_iter().flat_map(|group| -> Entries {
+        with_puzzle!(group.puzzle, P => Box::new(group.entries::<P>().map(entry::<P>)))
+    }))
+}
+
+fn entry<P: Builtin>((tag, instance): crate::puzzle::Entry<P>) -> Result<Entry, Error> {
+    let instance = instance.map_err(|message| Error::input(message).about(tag.as_ref()))?;
+    Ok(Entry { label: tag.as_ref().clone(), instance: P::wrap(instance) })
+}

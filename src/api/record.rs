@@ -1,0 +1,154 @@
+//! One instance's result, of any built-in puzzle.
+
+use std::fmt;
+use std::path::Path;
+
+use super::registry::{Builtin, Instance, PuzzleKind};
+use crate::Grid;
+use crate::input::Label;
+use crate::output::{Format, printable};
+use crate::puzzle::{Counting, Writer};
+use crate::race::{Outcome, Status};
+use crate::render::counted;
+
+/// One instance's result. Its forms are made only when they are asked for. It displays as one line.
+pub struct Record<'a> {
+    pub(super) label: &'a Label,
+    pub(super) puzzle: PuzzleKind,
+    pub(super) status: Status,
+    pub(super) certificate: Option<&'a Path>,
+    /// What to display in place of the usual words on the result.
+    pub(super) verdict: Option<&'a str>,
+    pub(super) typed: &'a dyn AnyResult,
+}
+
+impl Record<'_> {
+    /// Where the instance came from.
+    pub fn label(&self) -> &Label {
+        self.label
+    }
+
+    /// The instance's puzzle.
+    pub fn puzzle(&self) -> PuzzleKind {
+        self.puzzle
+    }
+
+    /// How it ended.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The folder of the certificate that [`prove`](crate::prove) has written for it.
+    pub fn certificate(&self) -> Option<&Path> {
+        self.certificate
+    }
+
+    /// A copy of the instance, unless it could not be read.
+    pub fn instance(&self) -> Option<Instance> {
+        self.typed.instance()
+    }
+
+    /// A copy of the outcome, with each answer as a grid.
+    pub fn outcome(&self) -> Outcome<Grid> {
+        self.typed.outcome()
+    }
+
+    /// The line of JSON that a `.jsonl` output gets, with its line break.
+    pub fn json(&self) -> String {
+        self.typed.laid_out(Some(Format::Jsonl))
+    }
+
+    /// The answer in the puzzle's default layout.
+    pub fn text(&self) -> String {
+        self.typed.laid_out(None)
+    }
+
+    /// A picture for a terminal of this many columns, if it fits.
+    pub fn picture(&self, columns: usize) -> Option<String> {
+        self.typed.picture(columns)
+    }
+}
+
+impl fmt::Display for Record<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = self.verdict.map_or_else(|| self.typed.words(), |words| format!(": {words}"));
+        let Label { source, id, .. } = self.label;
+        formatter.write_str(&printable(&format!("{source}, {} {id}{words}", self.puzzle.noun())))
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Record({self})")
+    }
+}
+
+/// A [`TypedResult`] with its types hidden.
+pub(super) trait AnyResult {
+    fn instance(&self) -> Option<Instance>;
+    fn outcome(&self) -> Outcome<Grid>;
+    fn laid_out(&self, format: Option<Format>) -> String;
+    fn picture(&self, columns: usize) -> Option<String>;
+    /// What follows the id in a line on the result.
+    fn words(&self) -> String;
+}
+
+pub(super) struct TypedResult<'a, P: Builtin> {
+    pub(super) tag: &'a P::Tag,
+    pub(super) instance: Option<&'a P::Instance>,
+    pub(super) outcome: &'a Outcome<P::Answer>,
+    pub(super) counting: Counting,
+}
+
+impl<P: Builtin> TypedResult<'_, P> {
+    pub(super) fn record(&self) -> Record<'_> {
+        let (label, status) = (self.tag.as_ref(), self.outcome.status);
+        Record { label, puzzle: P::KIND, status, certificate: None, verdict: None, typed: self }
+    }
+}
+
+impl<P: Builtin> AnyResult for TypedResult<'_, P> {
+    fn instance(&self) -> Option<Instance> {
+        self.instance.cloned().map(P::wrap)
+    }
+
+    fn outcome(&self) -> Outcome<Grid> {
+        self.outcome.map(P::to_grid)
+    }
+
+    fn laid_out(&self, format: Option<Format>) -> String {
+        let mut text = Vec::new();
+        // Writing to memory cannot fail.
+        let _ = Writer::<P>::new(format, self.counting).write(
+            &mut text,
+            self.tag,
+            self.instance,
+            self.outcome,
+        );
+        String::from_utf8_lossy(&text).into()
+    }
+
+    fn picture(&self, columns: usize) -> Option<String> {
+        P::picture(self.instance?, self.outcome, columns)
+    }
+
+    fn words(&self) -> String {
+        let Self { outcome, instance: Some(instance), .. } = *self else {
+            return ": invalid".into();
+        };
+        let solutions = counted(outcome.solutions as usize, "solution");
+        let status = match outcome.status {
+            Status::Solved if self.counting.wanted.is_some() => match outcome.is_unique() {
+                Some(true) => "unique".into(),
+                _ if outcome.exhausted => format!("exactly {solutions}"),
+                _ => format!("at least {solutions}"),
+            },
+            status => status.name().into(),
+        };
+        let remarks = outcome.message.clone().into_iter().chain(P::remark(instance, outcome));
+        let remark: String = remarks.map(|remark| format!("; {remark}")).collect();
+        let seconds = outcome.time.as_secs_f64();
+        let credit = outcome.method.map(|method| format!(" ({method}, {seconds:.3} s)"));
+        format!(", {}: {status}{remark}{}", P::caption(instance), credit.unwrap_or_default())
+    }
+}

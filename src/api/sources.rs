@@ -1,0 +1,191 @@
+//! Opens an input's sources, and recognises the puzzle in each.
+
+use std::path::Path;
+use std::thread::Builder;
+use std::time::Duration;
+
+use crossbeam::channel::bounded;
+
+use super::event::{Message, Reporter};
+use super::groups::{Document, Group};
+use super::input::Input;
+use super::registry::{Overrides, PuzzleKind, with_puzzle};
+use super::shard::Dealer;
+use crate::error::{Error, require};
+use crate::input::{Lines, Source, extension, stdin_is_redirected};
+use crate::puzzle::{Claim, Evidence, ReadAnswers, ReadInstances};
+use crate::race::Stop;
+use crate::threads::join_within;
+
+/// An [`Input`] that has been checked.
+pub(super) struct Sources {
+    /// Empty where standard input is read only if it has anything to say.
+    pub(super) list: Vec<Source>,
+    input: Input,
+    named_puzzle: Option<PuzzleKind>,
+    overrides: Overrides,
+}
+
+impl Sources {
+    /// Fails if there is plainly nothing to read, so that a mistyped path replaces no output.
+    pub(super) fn new(input: &Input) -> Result<Self, Error> {
+        let mut list = Source::expand(&input.paths);
+        let absence = |source: &Source| source.file()?.metadata().err();
+        if let Some(path) = input.paths.first()
+            && list.iter().all(|source| absence(source).is_some())
+        {
+            let cause = path
+                .metadata()
+                .map_or_else(|cause| cause.to_string(), |_| "the folder holds no files".into());
+            return Err(Error::input(format!("{}: {cause}", path.display())));
+        }
+        let (overrides, named_puzzle) = (input.overrides()?, input.named_puzzle()?);
+        if list.is_empty() && input.instances.is_empty() && !input.sample_by_default {
+            require!(
+                input.stdin_by_default && stdin_is_redirected(),
+                "there is no input: give a PATH, or a pipe"
+            );
+            list.push(Source::new("-"));
+        }
+        Ok(Self { list, input: input.clone(), named_puzzle, overrides })
+    }
+
+    pub(super) fn refuse_to_replace(&self, output: Option<&Path>) -> Result<(), Error> {
+        let Some(output) = output else { return Ok(()) };
+        require!(
+            !self.list.iter().any(|source| !source.is_incidental && source.is_at(output)),
+            "{} is an input, and would be lost if the answers went there",
+            output.display()
+        );
+        Ok(())
+    }
+
+    /// [`Sources::groups`], or `None` if the stop came while a pipe was silent.
+    pub(super) fn groups_before(
+        self,
+        stop: &Stop,
+        reporter: &mut Reporter<'_>,
+    ) -> Result<Option<Vec<Group>>, Error> {
+        let ((sender, receiver), report) = (bounded(1), reporter.sender());
+        let thread = Builder::new().spawn(move || drop(sender.send(self.groups_telling(report))));
+        let (thread, groups) = (thread.map_err(Error::system)?, stop.receive(&receiver));
+        match groups {
+            Some(_) => drop(thread.join()),
+            None => join_within(Duration::from_millis(20), [thread]),
+        }
+        reporter.drain();
+        Ok(groups)
+    }
+
+    /// Looks at the first lines of every source, so a silent pipe keeps it waiting.
+    pub(super) fn groups(self, reporter: &mut Reporter<'_>) -> Vec<Group> {
+        let groups = self.groups_telling(reporter.sender());
+        reporter.drain();
+        groups
+    }
+
+    pub(super) fn groups_telling(mut self, report: impl Fn(Message)) -> Vec<Group> {
+        let mut documents = Vec::from_iter(self.list.iter().map(|source| self.open(source)));
+        documents.extend(
+            (1..)
+                .zip(self.input.instances.drain(..))
+                .map(|(number, own)| Document::Memory(number, own)),
+        );
+        if documents.is_empty() && self.input.stdin_by_default {
+            documents.extend(self.standard_input());
+        }
+        // A folder may hold other files too, unless it holds nothing else.
+        if documents.iter().any(|document| document.puzzle().is_some()) {
+            documents.retain(|document| match document {
+                Document::Foreign(source) if source.is_incidental => {
+                    report(Message::Note(format!("Skipped {}: no puzzle in it.", source.name())));
+                    false
+                }
+                _ => true,
+            });
+        }
+        let dealer = self.input.shard.map(Dealer::new);
+        if documents.is_empty() {
+            let is_wanted =
+                |&kind: &PuzzleKind| self.named_puzzle.is_none_or(|named| named == kind);
+            let sample = |kind| Group::sample(kind, &self.overrides, dealer.clone());
+            return PuzzleKind::ALL.into_iter().filter(is_wanted).map(sample).collect();
+        }
+        Group::sort(documents, &self.overrides, dealer)
+    }
+
+    fn standard_input(&self) -> Option<Document> {
+        let source = Source::new("-");
+        let mut lines = stdin_is_redirected().then(|| source.open().ok()).flatten()?;
+        lines.look_ahead(|_, _| Some(())).map(|()| self.document(source, lines))
+    }
+
+    fn open(&self, source: &Source) -> Document {
+        match source.open() {
+            Ok(lines) => self.document(source.clone(), lines),
+            Err(cause) => Document::Unreadable(source.clone(), cause),
+        }
+    }
+
+    fn document(&self, source: Source, mut lines: Lines) -> Document {
+        match self.recognise(&source, &mut lines) {
+            Some(kind) if source.file().is_some_and(Path::is_file) => {
+                Document::Closed(kind, source)
+            }
+            Some(kind) => Document::Open(kind, lines),
+            None => match lines.advance() {
+                Ok(_) => Document::Foreign(source),
+                Err(cause) => Document::Unreadable(source, cause),
+            },
+        }
+    }
+
+    /// A file that was named is what the user says; failing that, what its content or extension
+    /// says. A file in a folder must show by its content that it holds puzzles, of the kind named.
+    fn recognise(&self, source: &Source, lines: &mut Lines) -> Option<PuzzleKind> {
+        if source.is_incidental && self.overrides.format.is_none() {
+            let kind = shown_by(lines)?;
+            let is_wanted = self.named_puzzle.is_none_or(|named| named == kind);
+            return (is_wanted && !with_puzzle!(kind, P => P::holds_answers(lines)))
+                .then_some(kind);
+        }
+        let by_extension = || PuzzleKind::with_format(extension(&source.name())?);
+        self.named_puzzle.or_else(|| shown_by(lines)).or_else(by_extension)
+    }
+}
+
+/// The puzzle of the first line that proves one or, if no line soon after a hint does, of that hint.
+fn shown_by(lines: &mut Lines) -> Option<PuzzleKind> {
+    const LINES_AFTER_A_HINT: usize = 8;
+    let (mut hinted, mut lines_since) = (None, 0);
+    let shown = lines.look_ahead(|line, is_first| {
+        let evidence = PuzzleKind::ALL
+            .map(|kind| (kind, with_puzzle!(kind, P => P::recognises(line, is_first))));
+        let with = |wanted| evidence.iter().find(|(_, found)| *found == Some(wanted)).map(|e| e.0);
+        hinted = hinted.or(with(Evidence::Hint));
+        lines_since += usize::from(hinted.is_some());
+        with(Evidence::Proof).or(hinted.filter(|_| lines_since > LINES_AFTER_A_HINT))
+    });
+    shown.or(hinted)
+}
+
+/// A file of answers, in any layout.
+pub(super) fn read_claims(answers: &Source) -> Result<Vec<Claim>, Error> {
+    let mut lines =
+        answers.open().map_err(|cause| Error::input(format!("{}: {cause}", answers.name())))?;
+    // Records belong to no puzzle. A title may stand above any layout.
+    let reader = |line: &[u8], _| match line.trim_ascii() {
+        [b'{', ..] => Some(None),
+        line => PuzzleKind::ALL
+            .into_iter()
+            .find(|&kind| with_puzzle!(kind, P => P::recognises_answers(line)))
+            .map(Some),
+    };
+    let kind = lines.look_ahead(reader).unwrap_or(Some(PuzzleKind::STAND_IN));
+    let has_text = lines.peek_text().map_err(|cause| Error::input(lines.label().blame(cause)))?;
+    match kind.filter(|_| has_text) {
+        Some(kind) => with_puzzle!(kind, P => P::read_answers(lines)).map_err(Error::input),
+        None => Claim::read_records(&mut lines)
+            .map_err(|cause| Error::input(lines.label().blame(cause))),
+    }
+}

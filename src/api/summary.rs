@@ -1,0 +1,104 @@
+//! The totals of one race.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+use super::registry::Builtin;
+use super::score::Score;
+use crate::race::{Options, Outcome, Statistics, Status};
+use crate::render::{counted, table};
+
+/// The totals of one race. It displays as the score, the winners, and a line of counts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The score of its best answers.
+    pub score: Score,
+    /// Each method's CPU time, work, gain and wins.
+    pub statistics: Vec<Statistics>,
+    /// Its wall time.
+    pub time: Duration,
+    /// For each method, how many instances it won, and how many of those it solved.
+    wins: BTreeMap<&'static str, [usize; 2]>,
+    statuses: BTreeMap<&'static str, usize>,
+    threads: usize,
+    seed: u64,
+}
+
+impl Summary {
+    pub(super) fn new<P: Builtin>(options: &Options) -> Self {
+        Self {
+            score: Score::new::<P>(),
+            statistics: Vec::new(),
+            time: Duration::ZERO,
+            wins: BTreeMap::new(),
+            statuses: BTreeMap::new(),
+            threads: options.threads.get(),
+            seed: options.seed,
+        }
+    }
+
+    pub(super) fn add<P: Builtin>(
+        &mut self,
+        instance: Option<&P::Instance>,
+        outcome: &Outcome<P::Answer>,
+    ) {
+        *self.statuses.entry(outcome.status.name()).or_default() += 1;
+        if let Some((instance, best)) = instance.zip(outcome.best.as_ref()) {
+            self.score.add::<P>(instance, best.cost());
+        }
+        if let Some(method) = outcome.method {
+            let [won, solved] = self.wins.entry(method).or_default();
+            *won += 1;
+            *solved += usize::from(outcome.status == Status::Solved);
+        }
+    }
+
+    /// How many instances ended in this way.
+    pub fn count(&self, status: Status) -> usize {
+        self.statuses.get(status.name()).copied().unwrap_or(0)
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.wins.is_empty() {
+            let wins = self.wins.iter().map(|(method, [won, solved])| {
+                [(*method).to_owned(), won.to_string(), solved.to_string()]
+            });
+            write!(formatter, "{}\n\n{}\n\n", self.score, table(["method", "won", "exact"], wins))?;
+        }
+        let all = self.statuses.values().sum();
+        let noun =
+            if all > self.count(Status::Invalid) { self.score.puzzle().noun() } else { "instance" };
+        formatter.write_str(&counted(all, noun))?;
+        self.statuses
+            .iter()
+            .try_for_each(|(status, count)| write!(formatter, ", {count} {status}"))?;
+        let (seconds, threads) = (self.time.as_secs_f64(), counted(self.threads, "thread"));
+        write!(formatter, "; {seconds:.2} s on {threads}, seed {}", self.seed)
+    }
+}
+
+/// Displays the statistics of a race as a table.
+#[derive(Clone, Copy, Debug)]
+pub struct StatisticsTable<'a>(&'a [Statistics]);
+
+impl Summary {
+    /// Its statistics, for display.
+    pub fn statistics_table(&self) -> StatisticsTable<'_> {
+        StatisticsTable(&self.statistics)
+    }
+}
+
+impl fmt::Display for StatisticsTable<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = |own: &Statistics| {
+            let [cpu, work] = [own.cpu_time.as_secs_f64(), own.work].map(|x| format!("{x:.3}"));
+            [own.method.into(), cpu, work, own.gain.to_string(), own.wins.to_string()]
+        };
+        formatter
+            .write_str(&table(["method", "CPU s", "work", "gain", "wins"], self.0.iter().map(row)))
+    }
+}

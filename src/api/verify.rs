@@ -1,0 +1,187 @@
+//! Checking answers and certificates that were made earlier, or elsewhere.
+
+use std::fmt;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::event::{Event, Reporter};
+use super::groups::Group;
+use super::input::Input;
+use super::registry::{Builtin, with_puzzle};
+use super::score::Score;
+use super::sources::{Sources, read_claims};
+use crate::error::{Error, ErrorKind};
+use crate::input::{Label, Source};
+use crate::output::printable;
+use crate::proof::{Certificates, Refusal};
+use crate::puzzle::{Claim, Claims};
+use crate::race::Status;
+use crate::render::counted;
+
+/// What a check has found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verification<T> {
+    /// In input order.
+    pub results: Vec<T>,
+    /// How many times there was an [`Event::Error`]. It is 0 only if everything passed.
+    pub errors: usize,
+}
+
+/// Verifies an answer to every instance, and scores each stretch of the input that holds the same
+/// puzzle. `answers` is a file of records, or in any text layout that [`solve`](crate::solve) writes.
+///
+/// # Errors
+/// If there is no input, or the answers cannot be read. An answer that is missing, wrong or misreported
+/// is an [`Event::Error`] of the kind [`ErrorKind::Rejected`].
+pub fn verify_answers(
+    input: &Input,
+    answers: impl AsRef<Path>,
+    mut on_event: impl FnMut(Event<'_>),
+) -> Result<Verification<Score>, Error> {
+    score_all(input, &Source::new(answers.as_ref()), &mut Reporter::new(&mut on_event))
+}
+
+fn score_all(
+    input: &Input,
+    answers: &Source,
+    reporter: &mut Reporter<'_>,
+) -> Result<Verification<Score>, Error> {
+    let sources = Sources::new(input)?;
+    answers.check_apart_from(&sources.list).map_err(Error::options)?;
+    let mut claims = Claims::new(read_claims(answers)?);
+    let mut results = Vec::new();
+    for group in sources.groups(reporter) {
+        results.push(
+            with_puzzle!(group.puzzle, P => score::<P>(group, &mut claims, answers, reporter)),
+        );
+    }
+    let (spare, unreadable): (Vec<Claim>, Vec<Claim>) =
+        claims.into_unmatched().into_iter().partition(|claim| claim.grids.is_ok());
+    for fault in unreadable.iter().filter_map(Claim::fault) {
+        reporter.error(&ErrorKind::Rejected.error(fault));
+    }
+    if !spare.is_empty() {
+        let answers = counted(spare.len(), "answer");
+        reporter.warning(&format!("{answers} matched no instance, or one answered already"));
+    }
+    Ok(Verification { results, errors: reporter.errors })
+}
+
+fn score<P: Builtin>(
+    group: Group,
+    claims: &mut Claims,
+    answers: &Source,
+    reporter: &mut Reporter<'_>,
+) -> Score {
+    let (mut score, mut verdicts) = (Score::new::<P>(), 0);
+    for (tag, instance) in group.entries::<P>() {
+        let (label, noun) = (tag.as_ref(), P::NOUN);
+        let (claim, id) = (claims.take(label), &label.id);
+        let Some(instance) = reporter.readable(label, instance) else { continue };
+        let claim = claim.or_else(|| claims.take_named(&P::spelt_out(&instance)?));
+        let checked = match &claim {
+            Some(claim) => claim
+                .check::<P>(&instance)
+                .map_err(|why| claim.label.blame(format!("{noun} {id}: {why}"))),
+            None => Err(label.blame(format!("{noun} {id} has no answer in {}", answers.name()))),
+        };
+        match checked {
+            Ok(cost) => cost.into_iter().for_each(|cost| score.add::<P>(&instance, cost)),
+            Err(message) => {
+                score.failed += 1;
+                reporter.error(&ErrorKind::Rejected.error(message).about(label));
+            }
+        }
+        verdicts +=
+            usize::from(claim.is_some_and(|claim| claim.terms.status == Some(Status::Unsolvable)));
+    }
+    if verdicts > 0 {
+        let verdicts = counted(verdicts, "verdict");
+        reporter.note(&format!("Answers cannot show the {verdicts} of unsolvable: prove can."));
+    }
+    score
+}
+
+/// The check of one instance's certificate. It displays as one line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CertificateCheck {
+    /// The instance.
+    pub label: Label,
+    /// Whether it is proved unsolvable.
+    pub verified: bool,
+    /// What is proved, or why nothing is.
+    pub message: String,
+    noun: &'static str,
+}
+
+impl CertificateCheck {
+    /// The object that `portfolio verify --json` prints.
+    pub fn json(&self) -> String {
+        let Self { label, verified, message, .. } = self;
+        let object = json!({ "id": label.id(), "source": label.source(), "verified": verified, "message": message });
+        printable(&object.to_string()).into()
+    }
+}
+
+impl fmt::Display for CertificateCheck {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { label: Label { source, id, .. }, message, noun, .. } = self;
+        let result = if self.verified { "verified unsolvable" } else { "not verified" };
+        formatter.write_str(&printable(&format!("{source}, {noun} {id}: {result}: {message}")))
+    }
+}
+
+/// Checks a certificate of every instance, with a formula that is made afresh. `folder` is what
+/// [`prove`](crate::prove) wrote, or the folder of one certificate.
+///
+/// # Errors
+/// If there is no input, or the folder cannot be read. A certificate that is missing or false is an
+/// [`Event::Error`] of the kind [`ErrorKind::Rejected`].
+pub fn verify_certificates(
+    input: &Input,
+    folder: impl AsRef<Path>,
+    mut on_event: impl FnMut(Event<'_>),
+) -> Result<Verification<CertificateCheck>, Error> {
+    check_all(input, folder.as_ref(), &mut Reporter::new(&mut on_event))
+}
+
+fn check_all(
+    input: &Input,
+    folder: &Path,
+    reporter: &mut Reporter<'_>,
+) -> Result<Verification<CertificateCheck>, Error> {
+    let sources = Sources::new(input)?;
+    let certificates = Certificates::open(folder).map_err(Error::input)?;
+    for refusal in &certificates.unreadable {
+        reporter.error(&match refusal {
+            Refusal::Wrong(_) => ErrorKind::Rejected.error(refusal),
+            Refusal::TooNew(_) => Error::input(refusal),
+        });
+    }
+    let mut results = Vec::new();
+    for group in sources.groups(reporter) {
+        results.extend(with_puzzle!(group.puzzle, P => check::<P>(group, &certificates, reporter)));
+    }
+    Ok(Verification { results, errors: reporter.errors })
+}
+
+fn check<P: Builtin>(
+    group: Group,
+    certificates: &Certificates,
+    reporter: &mut Reporter<'_>,
+) -> Vec<CertificateCheck> {
+    let check = |(tag, instance): crate::puzzle::Entry<P>| {
+        let (label, noun) = (tag.as_ref(), P::NOUN);
+        let checked = certificates.check::<P>(label, &reporter.readable(label, instance)?);
+        if let Err(cause) = &checked {
+            let message = label.blame(format!("{noun} {}: {cause}", label.id));
+            reporter.error(&ErrorKind::Rejected.error(message).about(label));
+        }
+        let (verified, Ok(message) | Err(message)) = (checked.is_ok(), checked);
+        Some(CertificateCheck { label: label.clone(), verified, message, noun })
+    };
+    group.entries::<P>().filter_map(check).collect()
+}

@@ -1,0 +1,129 @@
+//! Standard error: turns the library's events into errors, notes and a progress line, and keeps
+//! the exit code that they add up to.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::{Arc, OnceLock};
+
+use console::style;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use portfolio::race::{Flag, IncidentKind};
+use portfolio::{Error, ErrorKind, Event};
+
+use super::exit::Exit;
+use super::signals;
+
+pub(super) const HOW_TO_STOP: &str = "Ctrl-C stops the run and keeps the best answers";
+const REDRAWS_A_SECOND: u8 = 10;
+
+pub(super) struct Console {
+    quiet: bool,
+    verbose: bool,
+    pub(super) progress: ProgressBar,
+    /// A signal raises it, once [`Console::watch_signals`] has been called.
+    pub(super) interrupt: Flag,
+    signal: Option<Arc<OnceLock<Exit>>>,
+    exit: Exit,
+}
+
+impl Console {
+    pub(super) fn new(quiet: bool, verbose: bool) -> Self {
+        let progress = ProgressBar::hidden();
+        if !quiet && let Ok(layout) = ProgressStyle::with_template("{wide_msg}") {
+            progress.set_style(layout);
+            progress.set_draw_target(ProgressDrawTarget::stderr_with_hz(REDRAWS_A_SECOND));
+        }
+        Self {
+            quiet,
+            verbose,
+            progress,
+            interrupt: Flag::default(),
+            signal: None,
+            exit: Exit::Done,
+        }
+    }
+
+    /// Deals with the events that mean the same under every command.
+    pub(super) fn show(&mut self, event: Event<'_>) {
+        match event {
+            Event::Ready => self.watch_signals(),
+            Event::Note(text) => self.note(text),
+            Event::Warning(text) => self.warning(text),
+            Event::Error(error) => self.failure(error),
+            Event::Incident(incident) => {
+                let text = portfolio::printable(&incident.to_string()).into_owned();
+                match incident.kind {
+                    IncidentKind::Abstained => self.note(format!("{text}.")),
+                    _ => self.warning(text),
+                }
+                self.exit_if(incident.kind.is_bug(), Exit::InternalFault);
+            }
+            _ => {}
+        }
+    }
+
+    /// Until this call, a signal ends the process at once.
+    pub(super) fn watch_signals(&mut self) {
+        if self.signal.is_none() {
+            let watched = signals::watch(self.interrupt.clone());
+            self.signal = watched
+                .map_err(|cause| self.warning(format!("a signal will lose the results: {cause}")))
+                .ok();
+        }
+    }
+
+    /// A reader that has closed its pipe has had all that it wants, which is no failure.
+    pub(super) fn failure(&mut self, error: &Error) {
+        match error.kind() {
+            ErrorKind::ClosedPipe => {}
+            ErrorKind::TimeLimit => self.error(error, Exit::Unfinished),
+            ErrorKind::Rejected => self.error(error, Exit::FalseClaim),
+            ErrorKind::Internal => self.error(error, Exit::InternalFault),
+            _ => self.error(error, Exit::BadInput),
+        }
+    }
+
+    pub(super) fn error(&mut self, text: impl Display, exit: Exit) {
+        self.print(format_args!("{} {text}", style("error:").for_stderr().red().bold()));
+        self.exit_if(true, exit);
+    }
+
+    pub(super) fn warning(&self, text: impl Display) {
+        self.print(format_args!("{} {text}", style("warning:").for_stderr().yellow().bold()));
+    }
+
+    /// Left out under `--quiet`.
+    pub(super) fn note(&self, text: impl Display) {
+        if !self.quiet {
+            self.print(text);
+        }
+    }
+
+    /// Shown only under `--verbose`.
+    pub(super) fn detail(&self, text: impl Display) {
+        if self.verbose {
+            self.print(text);
+        }
+    }
+
+    pub(super) fn print(&self, text: impl Display) {
+        // With standard error gone there is nobody to tell, and the results still matter.
+        let _ = self.progress.suspend(|| io::stderr().write_all(format!("{text}\n").as_bytes()));
+    }
+
+    pub(super) fn end_progress(&self) {
+        self.progress.finish_and_clear();
+        self.progress.set_draw_target(ProgressDrawTarget::hidden());
+    }
+
+    pub(super) fn exit_if(&mut self, condition: bool, exit: Exit) {
+        if condition {
+            self.exit = self.exit.max(exit);
+        }
+    }
+
+    pub(super) fn exit(&self) -> ! {
+        self.end_progress();
+        self.signal.as_ref().and_then(|signal| signal.get()).unwrap_or(&self.exit).now()
+    }
+}

@@ -1,0 +1,74 @@
+//! The flags that say what to read.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
+use portfolio::sudoku::Shape;
+use portfolio::{Input, PuzzleKind, Shard};
+
+use super::values::{self, BoundaryName};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+pub(super) struct InputFlags {
+    /// Files (gzip too), folders, or - for standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The puzzle [default: recognised from the content]
+    #[arg(long)]
+    problem: Option<PuzzleKind>,
+    /// The layout; with it, a Kaggle file needs no header [default: recognised from the content]
+    #[arg(long, value_name = "FORMAT", value_parser = input_formats())]
+    input_format: Option<String>,
+    /// Only this share of the instances, I from 1 to N; auto reads Slurm's array variables
+    #[arg(long, value_name = "I/N|auto")]
+    shard: Option<Shard>,
+    /// Life: the number of steps, in place of the file's
+    #[arg(long, value_name = "N")]
+    delta: Option<u32>,
+    /// Life: the boundary, in place of the file's
+    #[arg(long, value_name = "B")]
+    boundary: Option<BoundaryName>,
+    /// Life, on the infinite plane: how far beyond the box the start may reach [default: no limit]
+    #[arg(long, value_name = "M")]
+    margin: Option<u32>,
+
+    /// Life: the rule, such as B36/S23, in place of the file's
+    #[arg(long)]
+    rule: Option<String>,
+
+    /// Life: in a multi-state pattern, state 0 is unspecified. The boundary defaults to free
+    #[arg(long)]
+    dont_care: bool,
+
+    /// Sudoku: the size of a box, such as 3x2 [default: by the grid's rules, or wider than tall]
+    #[arg(long = "box", value_name = "ROWSxCOLUMNS", value_parser = values::boxes)]
+    boxes: Option<Shape>,
+}
+
+fn input_formats() -> PossibleValuesParser {
+    PossibleValuesParser::new(
+        PuzzleKind::value_variants().iter().flat_map(|kind| kind.input_formats()),
+    )
+}
+
+impl InputFlags {
+    pub(super) fn input(&self) -> Input {
+        let mut input = of_paths(&self.paths);
+        (input.puzzle, input.format, input.shard) =
+            (self.problem, self.input_format.clone(), self.shard);
+        (input.delta, input.boundary, input.margin) =
+            (self.delta, self.boundary.map(Into::into), self.margin);
+        (input.rule, input.dont_care, input.boxes) =
+            (self.rule.clone(), self.dont_care, self.boxes);
+        input
+    }
+}
+
+/// With no paths, standard input.
+pub(super) fn of_paths(paths: &[PathBuf]) -> Input {
+    let mut input = Input::files(paths);
+    input.stdin_by_default = true;
+    input
+}

@@ -1,0 +1,143 @@
+//! What a person sees of a `solve` or a `merge`.
+
+use std::io::{self, Write};
+
+use portfolio::race::Status;
+use portfolio::{Advance, ErrorKind, Event, Record, Report, SolveOptions};
+
+use super::console::{Console, HOW_TO_STOP};
+use super::exit::Exit;
+
+/// The most results of one race that are listed one by one on a terminal.
+const MOST_LISTED: usize = 20;
+/// Faults of the input beyond this many are counted in the summary, and shown only in records.
+const MOST_ERRORS_SHOWN: usize = 100;
+
+/// The first results of one race.
+#[derive(Default)]
+struct Preview {
+    count: usize,
+    picture: Option<String>,
+    lines: Vec<String>,
+}
+
+pub(super) struct Watcher<'a> {
+    console: &'a mut Console,
+    options: &'a SolveOptions,
+    /// The terminal's width, if results are to be shown on one.
+    columns: Option<usize>,
+    has_output: bool,
+    shows_statistics: bool,
+    previews: Vec<Preview>,
+    invalid: usize,
+    summaries: usize,
+}
+
+impl<'a> Watcher<'a> {
+    pub(super) fn new(
+        console: &'a mut Console,
+        options: &'a SolveOptions,
+        columns: Option<usize>,
+        has_output: bool,
+        shows_statistics: bool,
+    ) -> Self {
+        Self {
+            console,
+            options,
+            columns,
+            has_output,
+            shows_statistics,
+            previews: Vec::new(),
+            invalid: 0,
+            summaries: 0,
+        }
+    }
+
+    pub(super) fn show(&mut self, event: Event<'_>) {
+        match event {
+            Event::Started(start) => {
+                if self.previews.is_empty() {
+                    self.advise(!start.methods.is_empty());
+                }
+                let (methods, seed) = (start.methods.join(", "), self.options.race.seed);
+                self.console
+                    .detail(format_args!("{}: methods {methods}; seed {seed}", start.puzzle));
+                self.previews.push(Preview::default());
+            }
+            Event::Progress(advance) => {
+                self.console.progress.set_message(self.progress_line(advance))
+            }
+            Event::Finished(record) if record.status() != Status::Invalid => self.note(record),
+            Event::Error(error) if error.kind() == ErrorKind::Input && error.label().is_some() => {
+                self.invalid += 1;
+                if self.invalid <= MOST_ERRORS_SHOWN {
+                    self.console.failure(error);
+                } else if self.invalid == MOST_ERRORS_SHOWN + 1 {
+                    self.console
+                        .error("more input is invalid: --json gives every cause", Exit::BadInput);
+                }
+            }
+            Event::Summary(summary) => {
+                self.console.end_progress();
+                self.print_previews();
+                self.console
+                    .note(format_args!("{}{summary}", if self.summaries > 0 { "\n" } else { "" }));
+                self.summaries += 1;
+                if self.shows_statistics {
+                    self.console.print(format_args!("\n{}", summary.statistics_table()));
+                }
+            }
+            other => self.console.show(other),
+        }
+    }
+
+    pub(super) fn finish(self, report: &Report) {
+        self.console.exit_if(!report.read_everything || report.unanswered > 0, Exit::Unfinished);
+    }
+
+    fn advise(&self, searches: bool) {
+        if !self.has_output && self.options.prior.store.is_none() {
+            self.console.note("The answers will be shown and not kept: -o FILE keeps them.");
+        }
+        if searches && self.options.race.time_limit.is_none() && self.console.progress.is_hidden() {
+            self.console.note(format!("There is no time limit: {HOW_TO_STOP}."));
+        }
+    }
+
+    fn note(&mut self, record: &Record<'_>) {
+        self.console.detail(record);
+        let Some((columns, preview)) = self.columns.zip(self.previews.last_mut()) else { return };
+        preview.count += 1;
+        if preview.count == 1 {
+            preview.picture = record.picture(columns);
+        }
+        if preview.count <= MOST_LISTED {
+            preview.lines.push(record.to_string());
+        }
+    }
+
+    /// The picture of a single instance or, if they are kept nowhere else, the first results of many.
+    fn print_previews(&mut self) {
+        for Preview { count, picture, mut lines } in self.previews.drain(..) {
+            match count {
+                0 => continue,
+                1 => lines.splice(..0, picture).for_each(drop),
+                _ if self.has_output => continue,
+                2..=MOST_LISTED => {}
+                more => lines.push(format!("and {} more", more - MOST_LISTED)),
+            }
+            // The terminal may have hung up, and the files are safe by now.
+            let _ = writeln!(io::stdout(), "{}\n", lines.join("\n"));
+        }
+    }
+
+    fn progress_line(&self, Advance { elapsed, done, total, remark, .. }: &Advance) -> String {
+        let remark = remark.as_ref().map(|words| format!(", {words}")).unwrap_or_default();
+        let (seconds, done) =
+            (elapsed.as_secs(), format!("{done} of {} done{remark}", total.unwrap_or(*done)));
+        match self.options.race.time_limit {
+            Some(limit) => format!("{seconds} of {} s: {done}", limit.as_secs_f64()),
+            None => format!("{seconds} s: {done}. {HOW_TO_STOP}."),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Instances and results in words and figures.
+
+use crate::Grid;
+use crate::race::{Cost, Outcome, Problem};
+use crate::render::counted;
+
+/// What an inexact answer's cost is measured against.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale {
+    pub(crate) cells: usize,
+    /// The cost that stands for having no answer.
+    pub(crate) unanswered: Cost,
+}
+
+/// A puzzle that can be reported on.
+pub(crate) trait Describe: Problem {
+    /// What [`Describe::stratum`] is called, for a puzzle whose inexact answers have a score.
+    const STRATUM: Option<&'static str> = None;
+
+    /// A class of difficulty, from 1. Scores are given for each, and shards are balanced within each.
+    fn stratum(_instance: &Self::Instance) -> u32 {
+        1
+    }
+
+    /// `None` where answers are only right or wrong.
+    fn scale(_instance: &Self::Instance) -> Option<Scale> {
+        None
+    }
+
+    /// A few words on the instance, such as its size.
+    fn caption(instance: &Self::Instance) -> String;
+
+    /// A few words on a result, beyond its status.
+    fn remark(instance: &Self::Instance, outcome: &Outcome<Self::Answer>) -> Option<String>;
+
+    /// A few words on the total cost of the open instances, where that means something.
+    fn describe_cost(_cost: Cost) -> Option<String> {
+        None
+    }
+}
+
+/// A remark on a result that has a second solution.
+pub(crate) fn where_two_differ(outcome: &Outcome<Grid>) -> Option<String> {
+    let (best, other) = (outcome.best.as_ref()?.answer(), outcome.others.first()?.answer());
+    let pairs = best.cells().iter().zip(other.cells());
+    let mut differing = (0..).zip(pairs).filter(|(_, (a, b))| a != b).map(|(cell, _)| cell);
+    let first: usize = differing.next()?;
+    let (row, column) = (first / best.width() + 1, first % best.width() + 1);
+    let cells = counted(1 + differing.count(), "cell");
+    Some(format!("two differ in {cells}, from row {row}, column {column}"))
+}

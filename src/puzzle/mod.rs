@@ -1,0 +1,20 @@
+//! What a puzzle can do besides being raced: one small trait for each capability. A puzzle implements
+//! those that it has. Knows no puzzle.
+
+mod claim;
+mod describe;
+mod draw;
+mod methods;
+mod persist;
+mod read;
+mod record;
+mod write;
+
+pub(crate) use claim::{Claim, Claims, ReadAnswers, Terms, named_answers};
+pub(crate) use describe::{Describe, Scale, where_two_differ};
+pub(crate) use draw::Draw;
+pub(crate) use methods::HasMethods;
+pub use persist::Persist;
+pub(crate) use persist::{Restore, digest};
+pub(crate) use read::{Entries, Entry, Evidence, ReadInstances};
+pub(crate) use write::{Counting, Page, WriteAnswers, Writer};

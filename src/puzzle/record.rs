@@ -1,0 +1,82 @@
+//! The record: one result as a line of JSON.
+
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+
+use serde::Serialize;
+
+use super::Persist;
+use crate::Grid;
+use crate::input::Label;
+use crate::race::{Outcome, Status, Verified};
+
+/// The fields that every puzzle has, and in `details` those of one puzzle.
+#[derive(Serialize)]
+pub(crate) struct Record<'a, D> {
+    id: &'a str,
+    source: &'a str,
+    problem: &'static str,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<&'static str>,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer: Option<Grid>,
+    #[serde(flatten)]
+    details: Option<D>,
+    #[serde(flatten)]
+    count: Option<Count>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    claimed_unsolvable_by: &'a [&'static str],
+}
+
+#[derive(Serialize)]
+struct Count {
+    solutions: u64,
+    exhausted: bool,
+    others: Vec<Grid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unique: Option<Uniqueness>,
+}
+
+/// Null while it is undecided.
+#[derive(Serialize)]
+struct Uniqueness(Option<bool>);
+
+impl<'a, D: Serialize> Record<'a, D> {
+    /// `wanted` is the number of solutions asked for, if any number was.
+    pub(crate) fn new<P: Persist>(
+        label: &'a Label,
+        outcome: &'a Outcome<P::Answer>,
+        wanted: Option<NonZeroU64>,
+        details: Option<D>,
+    ) -> Self {
+        let grid = |answer: &Verified<P::Answer>| P::to_grid(answer.answer());
+        let count = |wanted: NonZeroU64| Count {
+            solutions: outcome.solutions,
+            exhausted: outcome.exhausted,
+            others: outcome.others.iter().map(grid).collect(),
+            unique: (wanted.get() > 1).then(|| Uniqueness(outcome.is_unique())),
+        };
+        Self {
+            id: &label.id,
+            source: &label.source,
+            problem: P::NAME,
+            status: outcome.status,
+            method: outcome.method,
+            seconds: outcome.time.as_micros() as f64 / 1e6,
+            answer: outcome.best.as_ref().map(grid),
+            details,
+            count: wanted.filter(|_| outcome.status != Status::Invalid).map(count),
+            message: outcome.message.as_deref(),
+            claimed_unsolvable_by: &outcome.claimed_unsolvable_by,
+        }
+    }
+
+    pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut *out, self)?;
+        out.write_all(b"\n")
+    }
+}

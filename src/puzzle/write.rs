@@ -1,0 +1,105 @@
+//! Writes any puzzle's results: records and pictures itself, and text in the puzzle's own layouts.
+
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+
+use serde::Serialize;
+
+use super::record::Record;
+use super::{Draw, Entries, Persist, ReadInstances};
+use crate::output::Format;
+use crate::race::Outcome;
+use crate::render::write_pictures;
+
+/// A puzzle whose results can be written.
+pub(crate) trait WriteAnswers: ReadInstances + Persist {
+    /// The first is the default.
+    const OUTPUT_FORMATS: &'static [Format];
+
+    /// Turns the instances that an output cannot hold into invalid ones, before any search.
+    fn screen(entries: Entries<Self>, _output: Format) -> Entries<Self> {
+        entries
+    }
+
+    /// The puzzle's own fields of a record.
+    fn details(
+        instance: &Self::Instance,
+        outcome: &Outcome<Self::Answer>,
+        counting: Counting,
+    ) -> Option<impl Serialize>;
+
+    /// Appends a result in one of the puzzle's text layouts. An invalid entry has no instance.
+    fn write_answer(
+        text: &mut Vec<u8>,
+        page: Page,
+        tag: &Self::Tag,
+        instance: Option<&Self::Instance>,
+        outcome: &Outcome<Self::Answer>,
+    ) -> io::Result<()>;
+}
+
+/// What the user asks about further solutions.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counting {
+    /// The number of solutions asked for, if any number was.
+    pub(crate) wanted: Option<NonZeroU64>,
+    pub(crate) lists: bool,
+}
+
+/// What a puzzle's text layouts need to know of the output.
+#[derive(Clone, Copy)]
+pub(crate) struct Page {
+    pub(crate) format: Format,
+    pub(crate) counting: Counting,
+    /// Nothing has been written yet, so a header is due.
+    pub(crate) is_blank: bool,
+}
+
+pub(crate) struct Writer<P: Draw> {
+    page: Page,
+    text: Vec<u8>,
+    /// A picture states its size before anything else, so its parts wait here.
+    sheets: Vec<P::Sheet>,
+}
+
+impl<P: WriteAnswers + Draw> Writer<P> {
+    /// With no format, the puzzle's default.
+    pub(crate) fn new(format: Option<Format>, counting: Counting) -> Self {
+        let page =
+            Page { format: format.unwrap_or(P::OUTPUT_FORMATS[0]), counting, is_blank: true };
+        Self { page, text: Vec::new(), sheets: Vec::new() }
+    }
+
+    pub(crate) fn write(
+        &mut self,
+        out: &mut impl Write,
+        tag: &P::Tag,
+        instance: Option<&P::Instance>,
+        outcome: &Outcome<P::Answer>,
+    ) -> io::Result<()> {
+        self.text.clear();
+        match self.page.format {
+            Format::Jsonl => {
+                let details =
+                    instance.and_then(|instance| P::details(instance, outcome, self.page.counting));
+                Record::new::<P>(tag.as_ref(), outcome, self.page.counting.wanted, details)
+                    .write(&mut self.text)?;
+            }
+            Format::Svg | Format::Png => {
+                self.sheets
+                    .extend(instance.and_then(|instance| P::sheet(instance, outcome.first_two())));
+            }
+            _ => P::write_answer(&mut self.text, self.page, tag, instance, outcome)?,
+        }
+        self.page.is_blank &= self.text.is_empty();
+        out.write_all(&self.text)
+    }
+
+    /// Returns whether anything was written.
+    pub(crate) fn finish(self, out: &mut impl Write) -> io::Result<bool> {
+        if self.sheets.is_empty() {
+            return Ok(!self.page.is_blank);
+        }
+        write_pictures(out, self.page.format, &self.sheets).map(|()| true)
+    }
+}

@@ -1,0 +1,29 @@
+-- A hunt's tables in a store, made when it is first saved there. A change needs a new version of the store.
+
+-- One hunt for each goal.
+CREATE TABLE IF NOT EXISTS hunts (
+    goal       TEXT PRIMARY KEY,
+    generation INTEGER NOT NULL, -- how many are complete
+    accounts   TEXT NOT NULL     -- JSON: each operator's work and yield. A hunt can do without it
+);
+
+-- Every puzzle that has been in a pool. A digit takes four bits, so `hex(puzzle)` spells it out.
+CREATE TABLE IF NOT EXISTS puzzles (
+    goal       TEXT NOT NULL,
+    puzzle     BLOB NOT NULL,    -- in canonical form
+    merit      INTEGER NOT NULL,
+    generation INTEGER NOT NULL,
+    parent     BLOB,
+    operator   TEXT,
+    expanded   INTEGER NOT NULL, -- a bit for each operator that has had it
+    rating     REAL,             -- the outside rater's
+    PRIMARY KEY (goal, puzzle)
+) WITHOUT ROWID;
+
+-- The puzzles that each generation met, as fingerprints of 8 bytes, lowest byte first.
+CREATE TABLE IF NOT EXISTS seen (
+    goal         TEXT NOT NULL,
+    generation   INTEGER NOT NULL,
+    fingerprints BLOB NOT NULL,
+    PRIMARY KEY (goal, generation)
+);

@@ -1,0 +1,51 @@
+//! Turns one instance's findings into changes to the store.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::puzzle::Persist;
+use crate::race::{Credit, Findings, Journal, Verdict, Verified};
+use crate::store::{Change, Key, PROGRAM, Row, StoreWriter, StoredAnswer, StoredVerdict, pack};
+
+pub(super) struct StoreJournal {
+    pub(super) writer: Arc<StoreWriter>,
+    pub(super) key: Key,
+}
+
+impl StoreJournal {
+    pub(super) fn save<P: Persist>(&self, row: Row) {
+        self.writer.push(Change::Save { key: self.key, problem: P::NAME, row });
+    }
+}
+
+impl<P: Persist> Journal<P> for StoreJournal {
+    fn note(&self, instance: &P::Instance, findings: Findings<P::Answer>, effort: Duration) {
+        self.save::<P>(Row { effort: effort.as_secs_f64(), ..row::<P>(instance, &findings) });
+    }
+}
+
+pub(super) fn row<P: Persist>(instance: &P::Instance, findings: &Findings<P::Answer>) -> Row {
+    let packed = |answer: &Verified<P::Answer>| pack(&P::to_grid(answer.answer()));
+    let answer = |(answer, Credit { method, time }): &(Verified<P::Answer>, Credit)| StoredAnswer {
+        packed: packed(answer),
+        errors: answer.cost().try_into().ok(),
+        method: (*method).into(),
+        seconds: time.as_secs_f64(),
+    };
+    let verdict = |Verdict { total, credit, reason }: &Verdict| {
+        Some(StoredVerdict {
+            version: PROGRAM.into(),
+            solutions: (*total).try_into().ok()?,
+            method: credit.method.into(),
+            seconds: credit.time.as_secs_f64(),
+            reason: reason.clone(),
+        })
+    };
+    Row {
+        answer: findings.best.as_ref().map(answer),
+        other: findings.other.as_ref().map(packed),
+        grade: P::grade(instance),
+        effort: 0.0,
+        verdicts: findings.verdict.iter().filter_map(verdict).collect(),
+    }
+}

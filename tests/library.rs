@@ -1,0 +1,112 @@
+//! The whole jobs of the library, called as another crate calls them.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+use portfolio::life::{self, Board, Boundary};
+use portfolio::race::Status;
+use portfolio::{
+    EncodeOptions, ErrorKind, Event, Format, Input, Instance, LifeRecipe, Output, ProveOptions,
+    PuzzleKind, Recipe, SolveOptions,
+};
+
+const SUDOKUS: &str = "1.....2..3.....4\n12\n11..............\n";
+
+fn file(name: &str, text: &str) -> (tempfile::TempDir, Input) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    let input = Input::file(folder.path().join(name));
+    (folder, input)
+}
+
+#[test]
+fn reading_goes_on_after_an_error_that_names_its_line() {
+    let (_folder, input) = file("in.txt", SUDOKUS);
+    let entries = Vec::from_iter(portfolio::read(&input).unwrap());
+    let [Ok(first), Err(error), Ok(last)] = entries.as_slice() else { panic!("{entries:?}") };
+    assert_eq!((first.instance.puzzle(), last.label.line()), (PuzzleKind::Sudoku, 3));
+    assert_eq!((error.kind(), error.label().unwrap().line()), (ErrorKind::Input, 2));
+    assert!(error.to_string().contains("in.txt:2: "));
+}
+
+#[test]
+fn events_come_in_order_and_records_match_the_output() {
+    let (_folder, input) = file("in.txt", SUDOKUS);
+    let (mut written, mut records, mut kinds) = (Vec::new(), String::new(), Vec::new());
+    let output = Output::stream("memory", &mut written).with_format(Format::Jsonl);
+    let report =
+        portfolio::solve(&input, [output], &SolveOptions::default(), |event| match event {
+            Event::Finished(record) => {
+                records += &record.json();
+                kinds.push(format!("{:?}", record.outcome().status));
+            }
+            Event::Progress(_) => {}
+            other => kinds.push(format!("{other:?}").split('(').next().unwrap().into()),
+        });
+    let report = report.unwrap();
+    assert_eq!(kinds, ["Ready", "Started", "Solved", "Error", "Invalid", "Unsolvable", "Summary"]);
+    assert_eq!(records.as_bytes(), written);
+    assert_eq!((report.errors, report.summaries[0].count(Status::Solved)), (1, 1));
+    assert_eq!(report.summaries[0].statistics.iter().map(|own| own.wins).sum::<usize>(), 1);
+}
+
+#[test]
+fn a_store_that_solve_fills_is_merged_into_a_submission_that_verifies() {
+    let folder = tempfile::tempdir().unwrap();
+    let [boards, store, submission] =
+        ["in.csv", "best.db", "out.csv"].map(|name| folder.path().join(name));
+    let mut recipe = LifeRecipe::default();
+    (recipe.side, recipe.delta) = (8, Some(1));
+    portfolio::generate(&Recipe::Life(recipe), 5, 1, Output::file(&boards)).unwrap();
+    let (input, mut options) = (Input::file(boards), SolveOptions::default());
+    options.prior.store = Some(store);
+    assert_eq!(portfolio::merge(&input, [], &options, |_| ()).unwrap().unanswered, 5);
+    portfolio::solve(&input, [], &options, |_| ()).unwrap();
+    let merged = portfolio::merge(&input, [Output::file(&submission)], &options, |_| ()).unwrap();
+    let checked = portfolio::verify_answers(&input, submission, |_| ()).unwrap();
+    assert_eq!((merged.unanswered, checked.errors, checked.results[0].exact()), (0, 0, 5));
+}
+
+#[test]
+fn an_instance_in_memory_is_proved_verified_and_encoded() {
+    let full = life::Instance::new(Board::from_fn(1, 3, |_, _| true), 1, Boundary::Dead).unwrap();
+    let (input, folder) = (Input::instances([Instance::Life(full)]), tempfile::tempdir().unwrap());
+    let report = portfolio::prove(&input, folder.path(), &ProveOptions::default(), |_| ()).unwrap();
+    assert_eq!(report.certificates, [folder.path().join("memory-1")]);
+    assert!(
+        portfolio::verify_certificates(&input, folder.path(), |_| ()).unwrap().results[0].verified
+    );
+    let mut text = Vec::new();
+    portfolio::encode(
+        &input,
+        Output::stream("memory", &mut text),
+        &EncodeOptions::default(),
+        |_| (),
+    )
+    .unwrap();
+    assert!(String::from_utf8(text).unwrap().contains("\np cnf "));
+}
+
+#[test]
+fn errors_have_kinds() {
+    let (folder, input) = file("in.txt", SUDOKUS);
+    let kind = |input: &Input, output: &str, change: fn(&mut SolveOptions)| {
+        let mut options = SolveOptions::default();
+        change(&mut options);
+        portfolio::solve(input, [Output::file(folder.path().join(output))], &options, |_| ())
+            .unwrap_err()
+            .kind()
+    };
+    assert_eq!(kind(&Input::default(), "out.txt", |_| ()), ErrorKind::Options);
+    assert_eq!(
+        kind(&Input::file(folder.path().join("absent")), "out.txt", |_| ()),
+        ErrorKind::Input
+    );
+    assert_eq!(kind(&input, "absent/out.txt", |_| ()), ErrorKind::Output);
+    assert_eq!(
+        kind(&input, "out.txt", |own| own.methods.names.push("guess".into())),
+        ErrorKind::Options
+    );
+    assert_eq!(
+        kind(&input, "out.txt", |own| own.prior.store = Some("Cargo.toml".into())),
+        ErrorKind::Store
+    );
+}
