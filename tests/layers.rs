@@ -12,8 +12,9 @@ const LAYERS: &[&[&str]] = &[
     &["proof", "store"],
     &["puzzle"],
     &["sat", "gpu"],
+    &["child"],
     &["race", "render", "error"],
-    &["input", "output", "child"],
+    &["input", "output"],
     &["grid", "simd", "threads"],
 ];
 

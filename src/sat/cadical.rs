@@ -63,7 +63,9 @@ impl Cadical {
                 LATTICE
             }
         };
-        let common = [("quiet", 1), ("phase", 0), ("seed", (seed % LARGEST_SEED) as i32)];
+        // The "lucky" assignments that CaDiCaL tries first would override the caller's phases.
+        let common =
+            [("quiet", 1), ("phase", 0), ("lucky", 0), ("seed", (seed % LARGEST_SEED) as i32)];
         for &(name, value) in common.iter().chain(options) {
             solver.set(name, value);
         }

@@ -11,6 +11,7 @@ use crate::nonogram::{Nonogram, Puzzle};
 use crate::race::Job;
 use crate::sat::{Encoded, NoRelaxation, Reduction, Scope};
 
+/// The rounds of belief propagation that set the phases.
 const SWEEPS: usize = 100;
 
 impl Reduction for Nonogram {

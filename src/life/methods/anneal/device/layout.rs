@@ -4,6 +4,7 @@ use crate::gpu::{Gpu, Lost, Run};
 use crate::life::methods::canvas::{Canvas, Masks};
 use crate::life::{Board, Instance, Rule};
 
+/// The threads of a workgroup.
 const GROUP_THREADS: usize = 64;
 /// A tile's row is one word.
 const MOST_STEPS: usize = 7;
