@@ -71,6 +71,15 @@ impl Board {
         &self.words
     }
 
+    /// The reverse of [`Board::words`]. `None` if they are not as many as the size needs.
+    pub(crate) fn from_words((height, width): (usize, usize), words: &[u64]) -> Option<Self> {
+        let stride = width.div_ceil(WORD);
+        let is_alive = |row: usize, column: usize| {
+            words[row * stride + column / WORD] >> (column % WORD) & 1 == 1
+        };
+        (words.len() == height * stride).then(|| Self::from_fn(height, width, is_alive))
+    }
+
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = bool> {
         let words = &self.words[row * self.stride()..][..self.stride()];
         (0..self.width).map(move |column| words[column / WORD] >> (column % WORD) & 1 == 1)

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::content::Content;
 use super::formats::{self, Contest, Layout, Tag};
-use super::methods::{Trivial, methods_on};
+use super::methods::{Trivial, methods_on, stepwise};
 use super::picture::Picture;
 
-use super::{Board, Instance, Life, Soups};
+use super::{Board, Instance, Life, Notes, Soups};
 use crate::Grid;
 use crate::gpu::Gpu;
 use crate::input::Lines;
@@ -47,6 +47,16 @@ impl Persist for Life {
         Ok(Board::from_fn(grid.height(), width, |row, column| {
             grid.cells()[row * width + column] == 1
         }))
+    }
+
+    fn checkpoint(notes: &Notes) -> Option<Vec<u8>> {
+        notes.stepwise.checkpoint()
+    }
+
+    fn resume(instance: &Instance, checkpoint: &[u8]) -> Option<Notes> {
+        let mut notes = Notes::default();
+        notes.stepwise = stepwise::State::restore(instance, checkpoint)?;
+        Some(notes)
     }
 }
 

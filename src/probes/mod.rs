@@ -9,8 +9,10 @@ use portfolio_encodings::life::Style;
 
 use crate::gpu::Gpu;
 use crate::life::methods::anneal::{self, Walker, annealer};
-pub use crate::life::methods::stepwise::{NEIGHBOURHOODS, TRAINED, Tables, mean_cost};
-use crate::life::methods::stepwise::{sweep, sweep_on};
+pub use crate::life::methods::stepwise::probe::{batch_size, errors_after_pass};
+use crate::life::methods::stepwise::probe::{sweep, sweep_on};
+pub use crate::life::methods::stepwise::tables::{Parameters, Tables};
+pub use crate::life::methods::stepwise::trained::TRAINED;
 use crate::life::{Formula, Instance};
 use crate::race::Stop;
 use crate::sat::{Budget, SatResult, Solver, Tuning, incremental};

@@ -36,6 +36,16 @@ pub trait Persist: Problem {
 
     /// Takes back what [`Persist::grade`] gave in an earlier run.
     fn restore_grade(_instance: &Self::Instance, _grade: &str) {}
+
+    /// The methods' unfinished work on an instance, for a store to keep until the next run.
+    fn checkpoint(_hint: &Self::Hint) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Takes back what [`Persist::checkpoint`] gave. The bytes may be damaged, or of another version.
+    fn resume(_instance: &Self::Instance, _checkpoint: &[u8]) -> Option<Self::Hint> {
+        None
+    }
 }
 
 /// A puzzle whose instances can be sent to another process.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crossbeam::channel::Sender;
 use parking_lot::Mutex;
 
+use super::claim::{Claim, Claims};
 use super::incident::panic_message;
 use super::incumbent::{Goal, Incumbent, Submission};
 use super::statistics::thread_cpu_time;
@@ -20,6 +21,7 @@ pub(super) struct Competitor<P: Problem> {
     pub(super) method: Box<dyn Method<P>>,
     pub(super) profile: Profile,
     pub(super) is_fallback: bool,
+    pub(super) claims: Claims,
     faults: AtomicU32,
     statistics: Mutex<Statistics>,
 }
@@ -28,7 +30,14 @@ impl<P: Problem> Competitor<P> {
     pub(super) fn new(method: Box<dyn Method<P>>, is_fallback: bool) -> Self {
         let profile = method.profile();
         let statistics = Mutex::new(Statistics { method: profile.name, ..Statistics::default() });
-        Self { profile, method, is_fallback, faults: AtomicU32::new(0), statistics }
+        Self {
+            profile,
+            method,
+            is_fallback,
+            claims: Claims::default(),
+            faults: AtomicU32::new(0),
+            statistics,
+        }
     }
 
     pub(super) fn statistics(&self) -> Statistics {
@@ -84,6 +93,11 @@ impl<'a, P: Problem> ResultChecker<'a, P> {
             ..Statistics::default()
         });
         result
+    }
+
+    pub(super) fn claim(&self, instance: &P::Instance, hint: &P::Hint) -> Option<Claim> {
+        self.guard(|method| method.demand(instance, hint))?
+            .map(|demand| self.competitor.claims.add(demand))
     }
 
     pub(super) fn check_answer(

@@ -68,6 +68,7 @@ struct Prospect {
     source: Source,
     promise: f64,
     spent: Duration,
+    is_planned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -147,14 +148,17 @@ impl<P: Problem> Dispatcher<P> {
             .filter_map(|method| Some((method, self.prospect(worker, method)?)))
             .collect();
         let candidate =
-            |&(method, Prospect { source, promise, spent }): &(usize, Prospect)| Candidate {
-                method,
-                profile: self.profiles[method],
-                promise,
-                spent,
-                is_shared: matches!(source, Source::Joining(_)),
-                running: self.running(method).count(),
-                running_time: self.running(method).map(|(_, turn)| turn.length).sum(),
+            |&(method, Prospect { source, promise, spent, is_planned }): &(usize, Prospect)| {
+                Candidate {
+                    method,
+                    profile: self.profiles[method],
+                    promise,
+                    spent,
+                    is_planned,
+                    is_shared: matches!(source, Source::Joining(_)),
+                    running: self.running(method).count(),
+                    running_time: self.running(method).map(|(_, turn)| turn.length).sum(),
+                }
             };
         let (open, remaining_cost) = (self.totals.open(), self.totals.remaining_cost());
         let load = Load { threads: self.threads, open, remaining_cost };
@@ -198,6 +202,7 @@ impl<P: Problem> Dispatcher<P> {
             source,
             promise: entry.bid.promise,
             spent: entry.spent,
+            is_planned: entry.claim.is_some(),
         };
         let pinned = &mut self.workers[worker].pinned[method];
         pinned.take_if(|entry| entry.is_obsolete(&profile));

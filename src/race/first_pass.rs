@@ -171,8 +171,9 @@ pub(super) fn run<P: Problem>(
     };
     let mut places: Vec<Place<P>> = instances.iter().map(fresh).collect();
     let mut journals = Vec::new();
-    for (index, WarmStart { findings, journal }) in warm_starts {
+    for (index, WarmStart { findings, hint, journal }) in warm_starts {
         if let Place::Passed(state) = &mut places[index] {
+            state.hint = hint.unwrap_or_default();
             state.is_resumed = findings.best.is_some() || findings.verdict.is_some();
             state.incumbent = Incumbent::resumed(findings, scheduler.goal);
             journals.extend(journal.map(|journal| (index, journal, state.incumbent.revision())));

@@ -44,6 +44,15 @@ impl Limits {
         of_whole.into_iter().chain(self.each).min()
     }
 
+    /// As [`Job::time_due`](super::Job::time_due). `spent` is from the instance's own clock.
+    pub(super) fn time_due(&self, share: f64, spent: Duration) -> Option<Duration> {
+        let part = |whole: Duration| {
+            whole.saturating_sub(self.began.elapsed()).as_secs_f64() * share * self.threads as f64
+        };
+        let of_whole = self.whole.and_then(|whole| Duration::try_from_secs_f64(part(whole)).ok());
+        of_whole.into_iter().chain(self.each.map(|each| each.saturating_sub(spent))).min()
+    }
+
     /// As [`Job::lateness`](super::Job::lateness). `spent` reads the instance's own clock.
     pub(super) fn lateness(&self, spent: impl FnOnce() -> Duration) -> f64 {
         let age = self.began.elapsed();

@@ -26,6 +26,12 @@ pub trait Method<P: Problem>: Send + Sync {
         Ok(Bid::new(1.0))
     }
 
+    /// For a method that plans its own time: how the instance stands with it now. The race asks after
+    /// the bid, and after each turn.
+    fn demand(&self, _instance: &P::Instance, _hint: &P::Hint) -> Option<Demand> {
+        None
+    }
+
     /// Works on the turn's jobs until each is stopped.
     ///
     /// # Errors
@@ -151,5 +157,22 @@ impl Bid {
     #[must_use]
     pub const fn of_kind(self, kind: u64) -> Self {
         Self { kind, ..self }
+    }
+}
+
+/// An instance's standing with a method that plans its own time.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Demand {
+    /// Its claim on the time that is left, relative to the other instances'. See [`Job::time_due`](super::Job::time_due).
+    pub weight: f64,
+    /// The highest has the method's next turn.
+    pub rank: f64,
+}
+
+impl Demand {
+    /// The weight should be above 0.
+    pub const fn new(weight: f64, rank: f64) -> Self {
+        Self { weight, rank }
     }
 }

@@ -6,6 +6,7 @@
 //! there is none.
 
 mod checker;
+mod claim;
 mod clock;
 mod dispatcher;
 mod driver;
@@ -34,7 +35,7 @@ pub use driver::{Ending, Observer, Progress};
 pub use first_pass::{Entrant, FirstPass};
 pub use incident::{Incident, IncidentKind};
 pub(crate) use intake::Entry;
-pub use method::{Bid, Method, Pace, Profile};
+pub use method::{Bid, Demand, Method, Pace, Profile};
 pub use outcome::{Outcome, Status};
 pub use problem::{Cost, Problem};
 pub use setup::{Options, Race};

@@ -21,9 +21,9 @@ const FORGETTING: i32 = 4;
 /// A method that gains a fraction `f` as fast as the fastest keeps `f` to this power of its earned
 /// weight, since both draw on the same cost.
 const RIVALRY: i32 = 4;
-/// The base weight of a long-slice method is multiplied by 1 + open instances / this. Otherwise
-/// quick methods, which gain sooner, would starve it on large files.
-const LARGE_FILE: f64 = 2000.0;
+/// The base weight of a method that plans its own time is multiplied by 1 + open instances / this.
+/// Otherwise quick methods, which gain sooner, would spend its time on answers that it then replaces.
+const LARGE_FILE: f64 = 10.0;
 /// A second search of one instance repeats most of the first. So it runs only if nothing else can,
 /// or if the method's weight is worth this much of one more thread.
 const THREAD_FOR_A_SECOND_SEARCH: f64 = 0.75;
@@ -64,6 +64,8 @@ pub(super) struct Candidate {
     /// Its bid for that instance, and the time that it has spent on it.
     pub(super) promise: f64,
     pub(super) spent: Duration,
+    /// Whether it plans its own time.
+    pub(super) is_planned: bool,
     /// Whether another thread runs this method on that instance now.
     pub(super) is_shared: bool,
     /// How many of its slices are under way, and their total length.
@@ -149,7 +151,7 @@ impl Usage {
 
     fn weight(&self, own: &Candidate, load: Load) -> f64 {
         let (rate, open) = (self.recent[own.method].rate(), load.open as f64);
-        let boost = if own.profile.has_long_slices() { 1.0 + open / LARGE_FILE } else { 1.0 };
+        let boost = if own.is_planned { 1.0 + open / LARGE_FILE } else { 1.0 };
         let best_rate = self.recent.iter().map(Account::rate).fold(f64::MIN_POSITIVE, f64::max);
         let removable = (rate * self.age / load.remaining_cost.max(1) as f64).min(1.0);
         let earned = (WEIGHT_OF_FULL_GAIN * removable).min(1.0 + MOST_EARNED_AN_INSTANCE * open);

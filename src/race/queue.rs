@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::claim::Claim;
 use super::slot::Slot;
 use super::{Bid, Problem, Profile, policy};
 
@@ -12,6 +13,7 @@ use super::{Bid, Problem, Profile, policy};
 pub(super) struct QueueEntry<P: Problem> {
     pub(super) slot: Arc<Slot<P>>,
     pub(super) bid: Bid,
+    pub(super) claim: Option<Claim>,
     /// This method's time on the instance.
     pub(super) spent: Duration,
     /// The value of `spent` when the entry last left the queue.
@@ -20,8 +22,15 @@ pub(super) struct QueueEntry<P: Problem> {
 }
 
 impl<P: Problem> QueueEntry<P> {
-    pub(super) fn new(slot: Arc<Slot<P>>, bid: Bid) -> Self {
-        Self { slot, bid, spent: Duration::ZERO, spent_before_stay: Duration::ZERO, priority: 0.0 }
+    pub(super) fn new(slot: Arc<Slot<P>>, bid: Bid, claim: Option<Claim>) -> Self {
+        Self {
+            slot,
+            bid,
+            claim,
+            spent: Duration::ZERO,
+            spent_before_stay: Duration::ZERO,
+            priority: 0.0,
+        }
     }
 
     pub(super) fn is_obsolete(&self, profile: &Profile) -> bool {
@@ -29,7 +38,12 @@ impl<P: Problem> QueueEntry<P> {
     }
 
     fn expected_gain(&self, profile: &Profile) -> f64 {
-        policy::priority(profile, self.bid.promise, self.slot.remaining_cost(), self.spent)
+        match &self.claim {
+            Some(claim) => claim.demand.rank,
+            None => {
+                policy::priority(profile, self.bid.promise, self.slot.remaining_cost(), self.spent)
+            }
+        }
     }
 }
 

@@ -115,9 +115,13 @@ impl<P: Problem> Scheduler<P> {
     ) -> Arc<Slot<P>> {
         let slot =
             Arc::new(Slot::open(instance, state, journal, bids.len(), Arc::clone(&self.totals)));
-        let mut state = self.state.lock();
         for &(method, bid) in bids {
-            state.dispatcher.enqueue(method, QueueEntry::new(Arc::clone(&slot), bid));
+            let entry = QueueEntry::new(
+                Arc::clone(&slot),
+                bid,
+                self.checker(method).claim(&slot.instance, &slot.hint.lock()),
+            );
+            self.state.lock().dispatcher.enqueue(method, entry);
         }
         slot
     }

@@ -174,6 +174,7 @@ impl<P: Problem> Slot<P> {
         let incumbent = self.incumbent.lock().clone();
         if let Some(journal) = self.journal.as_ref().filter(|_| !spent.is_zero()) {
             journal.note(&self.instance, incumbent.findings(), spent);
+            journal.checkpoint(&self.hint.lock());
         }
         incumbent.into_outcome(spent)
     }

@@ -177,6 +177,14 @@ impl<'a, P: Problem> Job<'a, P> {
         )
     }
 
+    /// The instance's part of all the threads' time that is left, by its [`Demand`](super::Demand) among
+    /// those of the method's other instances. `None` with no limit, or no demand.
+    pub fn time_due(&self) -> Option<Duration> {
+        let competitor = self.checker.competitor;
+        let demand = competitor.method.demand(self.instance(), &self.hint())?;
+        self.limits.time_due(competitor.claims.share(demand.weight), self.slot.spent())
+    }
+
     /// How much of the nearer time limit is used up, rising from 0 to 1, for a method that paces
     /// itself. With no limit it is the race's age in minutes.
     #[doc(alias = "elapsed fraction")]

@@ -48,10 +48,14 @@ impl<A> Findings<A> {
 pub(crate) trait Journal<P: Problem>: Send + Sync {
     /// `effort` is zero until the race is done with the instance, and then all its time on it.
     fn note(&self, instance: &P::Instance, findings: Findings<P::Answer>, effort: Duration);
+
+    /// Takes the methods' state, when the race is done with the instance.
+    fn checkpoint(&self, hint: &P::Hint);
 }
 
 /// What earlier runs found for an instance, and where this run's findings are saved.
 pub(crate) struct WarmStart<P: Problem> {
     pub(crate) findings: Findings<P::Answer>,
+    pub(crate) hint: Option<P::Hint>,
     pub(crate) journal: Option<Box<dyn Journal<P>>>,
 }

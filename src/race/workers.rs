@@ -131,6 +131,9 @@ fn take_turn<P: Problem>(
     }
     let charge = |((mut entry, job), share): ((QueueEntry<P>, &Job<'_, P>), &f64)| {
         entry.spent += time.mul_f64(*share);
+        if entry.claim.is_some() {
+            entry.claim = checker.claim(job.instance(), &job.hint());
+        }
         (went_well && !job.has_given_up()).then_some(entry)
     };
     let entries = entries.into_iter().zip(&jobs).zip(&shares).filter_map(charge).collect();

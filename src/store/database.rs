@@ -11,7 +11,9 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 const MAGIC: &[u8; 16] = b"SQLite format 3\0";
 /// "PfSt", in the header's place for an application's id.
 const APPLICATION: i32 = 0x5066_5374;
-const VERSION: i32 = 1;
+/// Each takes a store from the version of its place to the next. A blank database has version 0.
+const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("checkpoints.sql")];
+const VERSION: i32 = MIGRATIONS.len() as i32;
 /// Another run holds the lock for a fraction of a second at a time.
 const PATIENCE: Duration = Duration::from_secs(3);
 const CACHE_KIB: i32 = 32 << 10;
@@ -66,7 +68,7 @@ impl Database {
             && start == *MAGIC
     }
 
-    /// Opens a store for writing. It is made if the file is missing or empty.
+    /// Opens a store for writing. It is made if the file is missing or empty, and migrated if it is older.
     pub(crate) fn open(path: &Path) -> Result<Self, StoreError> {
         Self::new(path, connect_to_write(path))
     }
@@ -123,13 +125,11 @@ fn connect_to_write(path: &Path) -> Result<Connection, Fault> {
     if connection.is_readonly(rusqlite::MAIN_DB)? {
         return Err(Fault::ReadOnly);
     }
-    is_blank(&connection)?;
+    version(&connection)?;
     switch_to_log(&connection)?;
     connection.pragma_update(None, "synchronous", "FULL")?;
     let transaction = begin(&connection)?;
-    if is_blank(&transaction)? {
-        create(&transaction)?;
-    }
+    migrate(&transaction, version(&transaction)?)?;
     transaction.commit()?;
     Ok(connection)
 }
@@ -138,7 +138,7 @@ fn connect_to_read(path: &Path) -> Result<Connection, Fault> {
     let has_log = Path::new(&[path.as_os_str(), "-wal".as_ref()].join("".as_ref())).exists();
     let attempt = |terms| {
         let connection = connect(path, terms)?;
-        is_blank(&connection).map(|is_blank| (connection, is_blank))
+        version(&connection).map(|version| (connection, version == 0))
     };
     // Only a connection that may write clears the log's files away when it closes. Where they
     // cannot be made, as in a read-only folder, nobody else is writing either.
@@ -149,7 +149,7 @@ fn connect_to_read(path: &Path) -> Result<Connection, Fault> {
     if is_blank {
         // Its run was killed before it had made the tables.
         let empty = Connection::open_in_memory()?;
-        return Ok(create(&empty).map(|()| empty)?);
+        return Ok(migrate(&empty, 0).map(|()| empty)?);
     }
     connection.pragma_update(None, "query_only", true)?;
     Ok(connection)
@@ -168,12 +168,12 @@ fn connect(path: &Path, terms: &str) -> Result<Connection, Fault> {
 }
 
 /// Fails unless the database is either blank or a store that this program can read.
-fn is_blank(connection: &Connection) -> Result<bool, Fault> {
+fn version(connection: &Connection) -> Result<i32, Fault> {
     let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     match connection.query_row(query, [], |row| <(i32, i32, i64)>::try_from(row))? {
-        (0, 0, 0) => Ok(true),
-        (APPLICATION, 1..=VERSION, _) => Ok(false),
+        (0, 0, 0) => Ok(0),
+        (APPLICATION, version @ 1..=VERSION, _) => Ok(version),
         (APPLICATION, version, _) if version > VERSION => Err(Fault::TooNew(version)),
         _ => Err(Fault::Foreign),
     }
@@ -196,8 +196,11 @@ fn is_busy(error: &rusqlite::Error) -> bool {
     error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
 }
 
-fn create(connection: &Connection) -> rusqlite::Result<()> {
-    connection.execute_batch(include_str!("schema.sql"))?;
+fn migrate(connection: &Connection, from: i32) -> rusqlite::Result<()> {
+    if from == VERSION {
+        return Ok(());
+    }
+    MIGRATIONS[from as usize..].iter().try_for_each(|script| connection.execute_batch(script))?;
     connection.pragma_update(None, "application_id", APPLICATION)?;
     connection.pragma_update(None, "user_version", VERSION)
 }

@@ -1,6 +1,7 @@
 //! The SQLite file that outlasts a run. Knows no puzzle.
 
 mod answers;
+mod checkpoints;
 mod database;
 mod packing;
 mod writer;

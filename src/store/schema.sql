@@ -1,4 +1,4 @@
--- Version 1 of the store. A change needs a new version, and a migration from this one.
+-- Version 1 of the store. It never changes: each later version is a migration from the one before.
 
 -- `key` is the first 16 bytes of the SHA-256 of the instance's content, as certificates spell it.
 CREATE TABLE answers (

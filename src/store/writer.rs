@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Database, Key, Row, StoreError, answers};
+use super::{Database, Key, Row, StoreError, answers, checkpoints};
 
 /// Each transaction rewrites every page that it touches, so few large ones are the cheapest.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -19,6 +19,7 @@ const LONGEST_BACKLOG: usize = 2_000_000;
 pub(crate) enum Change {
     Save { key: Key, problem: &'static str, row: Row },
     Discard { key: Key, damaged: Vec<u8> },
+    Checkpoint { key: Key, state: Option<Vec<u8>> },
 }
 
 /// The store that a run writes to.
@@ -66,6 +67,11 @@ impl StoreWriter {
         self.changed.wait_while(&mut self.backlog.lock(), is_long);
         let load = |database: &Database| database.read(|connection| Row::load(connection, key));
         self.database.lock().as_ref().map_or(Ok(None), load)
+    }
+
+    /// One that cannot be read counts as missing.
+    pub(crate) fn checkpoint(&self, key: &Key) -> Option<Vec<u8>> {
+        self.database.lock().as_ref()?.read(|connection| checkpoints::load(connection, key)).ok()?
     }
 
     pub(crate) fn push(&self, change: Change) {
@@ -123,6 +129,9 @@ impl StoreWriter {
             changes.iter().try_for_each(|change| match change {
                 Change::Save { key, problem, row } => row.save(connection, key, problem),
                 Change::Discard { key, damaged } => answers::discard(connection, key, damaged),
+                Change::Checkpoint { key, state } => {
+                    checkpoints::save(connection, key, state.as_deref())
+                }
             })
         })
     }

@@ -22,6 +22,10 @@ impl<P: Persist> Journal<P> for StoreJournal {
     fn note(&self, instance: &P::Instance, findings: Findings<P::Answer>, effort: Duration) {
         self.save::<P>(Row { effort: effort.as_secs_f64(), ..row::<P>(instance, &findings) });
     }
+
+    fn checkpoint(&self, hint: &P::Hint) {
+        self.writer.push(Change::Checkpoint { key: self.key, state: P::checkpoint(hint) });
+    }
 }
 
 pub(super) fn row<P: Persist>(instance: &P::Instance, findings: &Findings<P::Answer>) -> Row {

@@ -21,7 +21,7 @@ type Source<'a> = &'a Mutex<Contribution>;
 
 pub(super) struct Loader<'a, P: Persist> {
     label: &'a Label,
-    instance: &'a P::Instance,
+    pub(super) instance: &'a P::Instance,
     report: &'a mut dyn FnMut(Diagnostic),
     key: Option<Key>,
     findings: Findings<P::Answer>,

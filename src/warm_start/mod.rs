@@ -116,9 +116,13 @@ fn finish<P: Persist>(
     searches: bool,
 ) -> WarmStart<P> {
     let journal = writer.map(|writer| StoreJournal { writer, key: loader.key() });
+    let checkpoint =
+        journal.as_ref().filter(|_| searches).and_then(|own| own.writer.checkpoint(&own.key));
+    let hint = checkpoint.and_then(|checkpoint| P::resume(loader.instance, &checkpoint));
     let findings = loader.finish(journal.as_ref());
     WarmStart {
         findings,
+        hint,
         journal: journal.filter(|_| searches).map(|journal| Box::new(journal) as _),
     }
 }

@@ -84,7 +84,7 @@ impl Method<Life> for Genetic {
             let starts = Vec::from_iter(
                 children.iter().map(|(breeder, child)| (breeder.job.instance(), child)),
             );
-            let (repaired, work) = anneal::refine(&starts, REPAIR_HEAT, random.next_u64(), || {
+            let (repaired, work) = anneal::refine(&starts, REPAIR_HEAT, random.next_u64(), |_| {
                 Instant::now() < repair_ends
             });
             turn.jobs()[0].count_work(work);

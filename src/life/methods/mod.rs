@@ -4,6 +4,7 @@ pub(crate) mod anneal;
 mod canvas;
 mod descent;
 mod device;
+mod gates;
 mod genetic;
 mod lns;
 mod relaxation_schedule;
@@ -26,8 +27,8 @@ use crate::sat::SplrCommand;
 #[derive(Debug, Default)]
 pub struct Notes {
     walk: anneal::Walk,
-    stepwise: stepwise::ChainState,
-    stepwise_on_gpu: Option<Box<stepwise::ChainState>>,
+    pub(super) stepwise: stepwise::State,
+    stepwise_on_gpu: stepwise::History,
     descent: descent::Beliefs,
     population: genetic::Population,
     lns: lns::Size,

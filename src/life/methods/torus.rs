@@ -22,11 +22,6 @@ impl Window {
         Self { torus, corner: (first(row, torus.0), first(column, torus.1)), size }
     }
 
-    pub(super) fn contains(self, row: usize, column: usize) -> bool {
-        (row + self.torus.0 - self.corner.0) % self.torus.0 < self.size.0
-            && (column + self.torus.1 - self.corner.1) % self.torus.1 < self.size.1
-    }
-
     /// Where one of its own cells lies on the torus.
     pub(super) fn place(self, row: usize, column: usize) -> (usize, usize) {
         ((self.corner.0 + row) % self.torus.0, (self.corner.1 + column) % self.torus.1)
@@ -133,10 +128,6 @@ mod tests {
         let (window, mut board) = (Window::around((3, 6), (0, 5), 2), Board::blank(3, 6));
         window.paste(&Board::from_fn(3, 5, |_, _| true), &mut board);
         assert_eq!(format!("{board:?}"), r#"["OO.OOO", "OO.OOO", "OO.OOO"]"#);
-        assert!(
-            window.contains(1, 1)
-                && !window.contains(1, 2)
-                && window.cut(&board).population() == 15
-        );
+        assert_eq!(window.cut(&board).population(), 15);
     }
 }

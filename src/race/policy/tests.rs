@@ -11,6 +11,7 @@ fn candidate(method: usize, pace: Pace, reserve: f64) -> Candidate {
         profile: Profile::incomplete("", pace).with_reserve(reserve),
         promise: 1.0,
         spent: Duration::ZERO,
+        is_planned: false,
         is_shared: false,
         running: 0,
         running_time: Duration::ZERO,

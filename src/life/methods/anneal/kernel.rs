@@ -5,10 +5,10 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use super::gates::{Conway, Law, Sum};
 use super::plane::{Lanes, Patch, Plane, lane_count};
 use super::tile::Frame;
 use crate::life::Rule;
+use crate::life::methods::gates::{Conway, Law, Sum};
 
 /// Compiles `$body` once more for the cone of each of the first generations. With the size a
 /// constant its short loops unroll, which is worth 45% at delta 1 and 15% at delta 3.

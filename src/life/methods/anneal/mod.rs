@@ -10,7 +10,6 @@
 
 mod annealer;
 pub(crate) mod device;
-mod gates;
 mod kernel;
 mod plane;
 mod polish;
@@ -36,6 +35,7 @@ use crate::race::{Bid, Job, Method, Pace, Profile, Turn};
 pub(crate) use annealer::annealer;
 pub(super) use polish::{polish, refine};
 use schedule::MOST_STEPS;
+pub(super) use schedule::POLISH_HEAT;
 use tile::{Frame, SIDE};
 pub(crate) use walk::Walk;
 use walk::{offer_record, resume, suspend};

@@ -5,8 +5,8 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use super::gates::{Law, Sum};
 use super::tile::SIDE;
+use crate::life::methods::gates::{Law, Sum};
 
 pub(super) type Lanes<S> = <S as Simd>::u64s;
 

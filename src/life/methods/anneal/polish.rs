@@ -11,13 +11,13 @@ use crate::life::methods::canvas::Canvas;
 use crate::life::{Board, Instance, Life};
 use crate::race::Job;
 
-/// The best that each start comes to while `goes_on`, and at least in one round. The instances must
+/// The best that each start comes to while `goes_on` says so of the work so far, and at least in one round. The instances must
 /// be of one kind. Those that the annealer cannot take stay as they are. Also returns the work.
 pub(crate) fn refine(
     starts: &[(&Instance, &Board)],
     heat: f32,
     seed: u64,
-    goes_on: impl Fn() -> bool,
+    goes_on: impl Fn(f64) -> bool,
 ) -> (Vec<Board>, f64) {
     let annealer = starts.first().and_then(|(like, _)| annealer(Level::new(), like, seed).ok());
     let Some(mut annealer) = annealer else {
@@ -31,7 +31,7 @@ pub(crate) fn refine(
     loop {
         let round = annealer.round(&mut walkers, &heats);
         flips += round;
-        if round == 0 || !goes_on() {
+        if round == 0 || !goes_on(annealer::work(flips, starts[0].0.delta())) {
             break;
         }
     }
@@ -53,7 +53,7 @@ pub(crate) fn polish(
     }
     let until = Instant::now() + length;
     let goes_on =
-        || Instant::now() < until && rough.iter().any(|(job, _)| !job.last_stop().is_due());
+        |_| Instant::now() < until && rough.iter().any(|(job, _)| !job.last_stop().is_due());
     let starts = Vec::from_iter(rough.iter().map(|(job, start)| (job.instance(), start)));
     let (refined, work) = refine(&starts, POLISH_HEAT, seed, goes_on);
     rough.first().inspect(|(job, _)| job.count_work(work));
@@ -65,11 +65,12 @@ pub(crate) fn polish(
 
 /// Offers a start on the canvas, with what is better in its board's best answer taken over, cluster by cluster.
 /// The start is offered as it is too, so that the pool gets answers that differ.
-pub(super) fn offer_recombined(job: &Job<'_, Life>, canvas: &Canvas, mut start: Board) {
+pub(super) fn offer_recombined(job: &Job<'_, Life>, canvas: &Canvas, start: Board) {
     let instance = job.instance();
-    if let Some(best) = job.best() {
-        job.offer(canvas.answer(instance, &start));
-        start = canvas.recombine(instance, &start, &canvas.place(instance, best.answer()));
-    }
+    let best = job.best();
     job.offer(canvas.answer(instance, &start));
+    if let Some(best) = best {
+        let other = canvas.place(instance, best.answer());
+        job.offer(canvas.answer(instance, &canvas.recombine(instance, &start, &other)));
+    }
 }

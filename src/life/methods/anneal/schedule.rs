@@ -33,7 +33,7 @@ pub(super) const WORST_WINDOW: usize = 4;
 pub(super) const BOARD_COLD: f64 = 0.22;
 
 /// The temperature at which another method's start is polished.
-pub(super) const POLISH_HEAT: f32 = 0.6;
+pub(crate) const POLISH_HEAT: f32 = 0.6;
 
 /// Each cooling of a board lasts this many times as long as the one before, and the last ends at
 /// the time limit. So easy boards are solved early, and hard ones get one long cooling.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::gates::{Law, Sum};
 use crate::life::board::low_bits;
+use crate::life::methods::gates::{Law, Sum};
 use crate::life::{Board, Rule};
 
 /// The most rows, and the most columns, that a tile can have.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rand::{Rng, RngExt};
 
-use super::gates::Conway;
 use super::kernel::Tiles;
 use super::schedule::SCATTER;
 use super::tile::{self, Axis, Corner, Frame, SIDE, column_mask};
 use crate::life::board::low_bits;
 use crate::life::methods::canvas::{Canvas, Masks};
+use crate::life::methods::gates::Conway;
 use crate::life::{Board, Instance, Rule};
 
 /// All its boards have the size of the canvas.

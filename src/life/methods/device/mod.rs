@@ -7,10 +7,11 @@ pub(super) mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Notes;
 use super::canvas::Canvas;
 use crate::gpu::Gpu;
 use crate::life::{Instance, Life};
-use crate::race::{Bid, Method, Pace, Profile, Turn};
+use crate::race::{Bid, Demand, Method, Pace, Profile, Turn};
 
 /// A method that has a shader.
 pub(super) trait OnGpu: Method<Life> + Copy + 'static {
@@ -85,6 +86,10 @@ impl<M: OnGpu> Method<Life> for Leftovers<M> {
         self.0
             .bid(instance)
             .map(|bid| if M::fits(&self.1, instance).is_ok() { Bid::PASS } else { bid })
+    }
+
+    fn demand(&self, instance: &Instance, notes: &Notes) -> Option<Demand> {
+        self.0.demand(instance, notes)
     }
 
     fn turn(&self, turn: &mut Turn<'_, Life>) -> Result<(), String> {

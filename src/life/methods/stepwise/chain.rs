@@ -1,29 +1,39 @@
-//! A board's generations, each nearly the parent of the next.
+//! A board's generations, each nearly the parent of the next, and the tiles that cover them.
 
-use std::ops::{BitAnd, BitXor};
+use itertools::iproduct;
 
-use super::tuning::HARM_A_STEP;
+use super::tile::{SIDE, Shape};
 use crate::life::methods::canvas::Canvas;
-use crate::life::methods::torus;
 use crate::life::{Board, Instance};
 
-/// A board as the stepper sees it.
-pub(super) struct StepConstraints<'a> {
+/// A *break* is a cell where one generation does not give the next.
+pub(super) struct Chain<'a> {
     pub(super) instance: &'a Instance,
     pub(super) canvas: Canvas,
     /// For each generation, [`Canvas::limits`].
     limits: Vec<Option<[Board; 2]>>,
+    /// From the start to the target. Those not yet reached are blank.
+    pub(super) generations: Vec<Board>,
+    /// The annealer's present state in the generation that it is working on.
+    pub(super) current: Board,
 }
 
-impl<'a> StepConstraints<'a> {
+impl<'a> Chain<'a> {
     pub(super) fn new(instance: &'a Instance) -> Self {
         let canvas = Canvas::new(instance);
         let limits = (0..=instance.delta()).map(|step| canvas.limits(instance, step)).collect();
-        Self { instance, canvas, limits }
+        let current = Board::blank(canvas.target.height(), canvas.target.width());
+        let mut generations = vec![current.clone(); instance.delta() as usize];
+        generations.push(canvas.target.clone());
+        Self { instance, canvas, limits, generations, current }
     }
 
     pub(super) fn delta(&self) -> usize {
         self.instance.delta() as usize
+    }
+
+    pub(super) fn size(&self) -> (usize, usize) {
+        self.current.size()
     }
 
     pub(super) fn may_live(&self, generation: usize) -> Option<&Board> {
@@ -33,45 +43,53 @@ impl<'a> StepConstraints<'a> {
     pub(super) fn matters(&self, generation: usize) -> Option<&Board> {
         self.limits[generation].as_ref().map(|[_, matters]| matters)
     }
-}
 
-/// A cell of the next generation that this one does not give.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Break {
-    pub(super) generation: usize,
-    pub(super) cell: (usize, usize),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Chain {
-    /// From the start to the target.
-    pub(super) generations: Vec<Board>,
-    pub(super) breaks: Vec<Break>,
-}
-
-impl Chain {
-    pub(super) fn new(own: &StepConstraints<'_>, generations: Vec<Board>) -> Self {
-        let mut breaks = Vec::new();
-        for (generation, pair) in generations.windows(2).enumerate() {
-            let wrong =
-                torus::step(own.instance.rule(), &pair[0]).combined(&pair[1], BitXor::bitxor);
-            let wrong = own
-                .matters(generation + 1)
-                .into_iter()
-                .fold(wrong, |w, m| w.combined(m, BitAnd::bitand));
-            breaks.extend(wrong.live_cells().map(|cell| Break { generation, cell }));
-        }
-        Self { generations, breaks }
-    }
-
-    /// About how many errors it will have when it is polished.
-    pub(super) fn cost(&self) -> f32 {
-        let last = self.generations.len() - 2;
-        self.breaks.iter().map(|each| harm(last - each.generation)).sum()
+    pub(super) fn answer(&self) -> Board {
+        self.canvas.answer(self.instance, &self.generations[0])
     }
 }
 
-/// The errors that one wrong cell grows into, with so many steps still to go.
-pub(super) fn harm(steps_left: usize) -> f32 {
-    1.0 + HARM_A_STEP * steps_left as f32
+/// Equal blocks that divide a torus. An axis that fits in a tile is not divided.
+#[derive(Clone, Copy)]
+pub(super) struct Cover {
+    size: (usize, usize),
+    blocks: (usize, usize),
+}
+
+impl Cover {
+    pub(super) fn new(size: (usize, usize), longest_side: usize) -> Self {
+        let blocks = |length: usize| if length <= SIDE { 1 } else { length.div_ceil(longest_side) };
+        Self { size, blocks: (blocks(size.0), blocks(size.1)) }
+    }
+
+    pub(super) fn count(self) -> usize {
+        self.blocks.0 * self.blocks.1
+    }
+
+    /// The least size with which the blocks leave no cell out.
+    pub(super) fn block(self) -> (usize, usize) {
+        (self.size.0.div_ceil(self.blocks.0), self.size.1.div_ceil(self.blocks.1))
+    }
+
+    /// The greatest size with which windows in the blocks lie two cells apart, and so share no child.
+    pub(super) fn window(self) -> (usize, usize) {
+        let side =
+            |length: usize, blocks: usize| if blocks == 1 { length } else { length / blocks - 2 };
+        (side(self.size.0, self.blocks.0), side(self.size.1, self.blocks.1))
+    }
+
+    /// The corners of the tiles, one for each block.
+    pub(super) fn corners(self, offset: (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
+        let firsts = |length: usize, blocks: usize, offset: usize| {
+            (0..blocks).map(move |block| (offset + block * length / blocks) % length)
+        };
+        iproduct!(
+            firsts(self.size.0, self.blocks.0, offset.0),
+            firsts(self.size.1, self.blocks.1, offset.1)
+        )
+    }
+
+    pub(super) fn shape(self) -> Shape {
+        Shape::within(self.size)
+    }
 }

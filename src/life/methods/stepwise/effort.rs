@@ -1,81 +1,85 @@
-//! How long a turn lasts, what it does, and which board gets each lane.
+//! How much effort each pass gets.
 //!
-//! A chain's errors fall about as the root of its sweeps, and a new chain owes nothing to the last.
-//! So a few short ones settle the easy boards and show how hard the rest are, and then each batch puts
-//! most of its fair time into one long one. What time is left goes to mending.
+//! Errors fall as a power of the effort, so the total is least when each board's share is a power of its
+//! difficulty. Passes grow geometrically, which settles the easy boards and shows how hard the rest are.
+//! Under a time limit the last one takes all the time that is due to its boards.
 
-use std::collections::BinaryHeap;
-use std::time::Duration;
-
-use super::progress;
+use super::annealer::work;
 use super::tuning::*;
-use crate::life::Life;
+use crate::life::Instance;
 use crate::life::methods::canvas::Canvas;
-use crate::race::Job;
 
-/// What a board has had.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Effort {
-    /// That of its longest chain.
-    length: Duration,
-    /// The turns of mending since the last new chain.
-    mendings: u32,
+const CONTEST_CELLS: f64 = 625.0;
+
+/// What a board's longest pass had, in units of work, and the errors that were left after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Experience {
+    pub(super) effort: f64,
+    pub(super) errors: u64,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct TurnPlan {
-    /// Otherwise it grows new chains.
-    pub(super) mends: bool,
-    pub(super) length: Duration,
+/// The errors to be expected of a board, by the effort.
+#[derive(Clone, Copy)]
+pub(super) struct Forecast {
+    /// The errors after one sweep in all.
+    difficulty: f64,
+    /// The units of work in one sweep of one lane.
+    sweep: f64,
+    /// The area, in contest boards.
+    boards: f64,
+    delta: f64,
 }
 
-impl Effort {
-    pub(super) fn add(&mut self, plan: TurnPlan) {
-        match plan.mends {
-            true => self.mendings += 1,
-            false => *self = Self { length: plan.length.max(self.length), mendings: 0 },
-        }
+impl Forecast {
+    pub(super) fn new(instance: &Instance, experience: Experience, lanes: usize) -> Self {
+        let (canvas, delta) = (Canvas::extent(instance), f64::from(instance.delta()));
+        let (boards, sweep) =
+            (canvas.area() as f64 / CONTEST_CELLS, work(canvas.size(), 1.0) / lanes as f64);
+        let population = instance.target().population() as f64 / boards;
+        let by_looks =
+            0.016 * delta.min(5.0).powi(2) * delta * boards * (population + 8.0).powf(1.7);
+        let shown = (experience.errors as f64 + INEXACT_ERRORS)
+            * (experience.effort / sweep).powf(ERROR_EXPONENT);
+        let weight = if experience.effort > 0.0 { EXPERIENCE } else { 0.0 };
+        Self { difficulty: by_looks.powf(1.0 - weight) * shown.powf(weight), sweep, boards, delta }
+    }
+
+    /// Its claim on the time, relative to other boards'.
+    pub(super) fn claim(self) -> f64 {
+        (self.difficulty * self.sweep.powf(ERROR_EXPONENT)).powf((1.0 + ERROR_EXPONENT).recip())
+    }
+
+    /// From 0 for a short pass to 1 for a long one.
+    pub(super) fn length(self, effort: f64) -> f32 {
+        let errors = self.difficulty / self.boards / (effort / self.sweep).powf(ERROR_EXPONENT);
+        let [short, long] = SHORT_AND_LONG_ERRORS;
+        (short / errors).log(short / long).clamp(0.0, 1.0) as f32
+    }
+
+    pub(super) fn first_effort(self) -> f64 {
+        let sweeps = (self.difficulty / self.boards / FIRST_ERRORS).powf(ERROR_EXPONENT.recip());
+        self.sweep * sweeps.clamp(FIRST_SWEEPS[0] * self.delta, FIRST_SWEEPS[1] * self.delta)
     }
 }
 
-impl TurnPlan {
-    /// A batch is treated as its middle board would be.
-    pub(super) fn new(jobs: &[Job<'_, Life>], can_mend: bool, is_on_gpu: bool) -> Self {
-        let mut efforts =
-            Vec::from_iter(jobs.iter().map(|job| progress(&mut job.hint(), is_on_gpu).effort));
-        efforts.sort_by_key(|effort| effort.length);
-        let Effort { length: last, mendings } = efforts[efforts.len() / 2];
-
-        let add = |sum: Duration, job: &Job<'_, Life>| sum.checked_add(job.fair_time()?);
-        let fair = jobs.iter().try_fold(Duration::ZERO, add).map(|fair| fair.mul_f32(OF_FAIR_TIME));
-        let left = jobs.iter().filter_map(|job| job.last_stop().time_left()).min();
-        let limits = fair.into_iter().chain(left.map(|left| left.mul_f32(OF_TIME_LEFT)));
-        let most = limits.fold(LONGEST_TURN, Duration::min);
-
-        let (cells, delta) =
-            (Canvas::extent(jobs[0].instance()).area(), jobs[0].instance().delta());
-        let next = (FIRST_LENGTH * cells as u32 * delta).max(last * GROWTH);
-        let is_spacious = cells >= SPACIOUS;
-        let length = if next * LAST_JUMP > most && !is_spacious { most } else { next.min(most) };
-        match can_mend && mendings < MENDINGS && (is_spacious || length <= 2 * last) {
-            true if is_spacious => Self { mends: true, length },
-            true => Self { mends: true, length: most.min(last.mul_f32(MENDING_SHARE)) },
-            false => Self { mends: false, length },
-        }
-    }
+/// What a turn does with its boards. Efforts are for each board.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Next {
+    /// A pass that more will follow, in this run or a later one.
+    Pass(f64),
+    /// A pass that must end within the time limit.
+    LastPass(f64),
+    Polish(f64),
 }
 
-/// A board for each lane, in order: one lane for each that has a weight, and the rest by weight.
-pub(super) fn deal(weights: &[usize], all_lanes: usize) -> Vec<usize> {
-    let mut lanes = Vec::from_iter(weights.iter().map(|&weight| weight.min(1)));
-    let need = |board: usize, lanes: usize| (1000 * weights[board] / (lanes + 1), board);
-    let mut needs = BinaryHeap::from_iter(
-        (0..weights.len()).filter(|&board| weights[board] > 0).map(|board| need(board, 1)),
-    );
-    for _ in lanes.iter().sum()..all_lanes {
-        let Some((_, board)) = needs.pop() else { break };
-        lanes[board] += 1;
-        needs.push(need(board, lanes[board]));
+/// `last` is 0 before the first pass, and `due` is `None` without a time limit. `is_resumed` says that a
+/// store has carried the boards over from an earlier run, and so will carry a paused pass to the next.
+pub(super) fn next(first: f64, last: f64, due: Option<f64>, is_resumed: bool) -> Next {
+    let grown = first.max(GROWTH * last);
+    match due.map(|due| OF_TIME_DUE * due).filter(|&due| due < LAST_JUMP * grown) {
+        None => Next::Pass(grown),
+        Some(due) if is_resumed && due < 2.0 * last => Next::Pass(GROWTH * last),
+        Some(due) if due < LEAST_OF_LAST * last => Next::Polish(due),
+        Some(due) => Next::LastPass(due),
     }
-    lanes.iter().enumerate().flat_map(|(board, &count)| std::iter::repeat_n(board, count)).collect()
 }

@@ -1,272 +1,263 @@
-//! The inner loop: anneals a parent in each byte lane.
+//! The inner loop: Metropolis sweeps with breakout weighting, on a parent in each byte lane.
+//!
+//! A wrong child's weight jumps and then fades, which pushes the search out of local minima.
 
 use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Bytes as _, Simd};
-use rand::{Rng, RngExt};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::energy::{Bytes, Change, HIGHEST_SCORE, Long, STEPS, UNIT};
-use super::step::Task;
-use crate::life::Board;
-use crate::life::methods::torus::{around, neighbourhood};
+use super::energy::{BUMP_BITS, Bytes, Stage, UNIT, wanted_offset};
+use super::subproblem::Grades;
+use super::tile::{SIDE, Shape, Tile};
+use crate::life::methods::torus::around;
 
-const THRESHOLDS: usize = 1 << 13;
+/// Each row of a sweep reads its thresholds from one of this many offsets into a table.
+const OFFSETS: usize = 1 << 13;
+const MOST_LANES: usize = 64;
 
-/// Bumps are kept in finer steps than weights, by this many bits.
-const BUMP_BITS: u32 = 1;
+/// Metropolis thresholds: exponential variates times a temperature, which is rounded to share the tables.
+pub(super) fn thresholds(temperature: f32) -> &'static [i8] {
+    const TABLES_A_UNIT: f32 = 64.0;
+    static TABLES: [OnceLock<Vec<i8>>; 128] = [const { OnceLock::new() }; 128];
+    static VARIATES: LazyLock<Vec<f32>> = LazyLock::new(|| {
+        let uniform = Xoshiro256PlusPlus::seed_from_u64(0).random_iter::<f32>();
+        uniform.take(OFFSETS + SIDE * MOST_LANES).map(|share| -(1.0 - share).ln()).collect()
+    });
+    let index = ((temperature * TABLES_A_UNIT).round() as usize).min(TABLES.len() - 1);
+    let scale = UNIT * index as f32 / TABLES_A_UNIT;
+    TABLES[index].get_or_init(|| VARIATES.iter().map(|variate| (scale * variate) as i8).collect())
+}
 
-/// What a sweep reads. Masks are all ones or all zeros in each lane.
+/// What one lane starts from.
+pub(super) struct Input<'a> {
+    pub(super) parent: Tile,
+    pub(super) may_live: Tile,
+    pub(super) penalised: Tile,
+    pub(super) wanted: Tile,
+    pub(super) grades: &'a Grades,
+}
+
+/// What a flip reads of all nine neighbourhoods. Masks are all ones or all zeros in each lane.
 #[derive(Clone, Copy)]
 struct Cell<S: Simd> {
     code: Bytes<S>,
     weight: Bytes<S>,
-    /// The child should live.
     is_wanted: Bytes<S>,
-    is_movable: Bytes<S>,
 }
 
-/// What no sweep reads.
-#[derive(Clone, Copy)]
-struct ColdCell<S: Simd> {
-    is_scored: Bytes<S>,
-    bump: Bytes<S>,
-    kept: Bytes<S>,
-}
+type Plane<T> = [[T; SIDE]; SIDE];
 
-/// A lane's wrong cells, and how unnatural it is.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub(super) wrong: u32,
-    pub(super) score: u32,
+fn plane<T: Copy>(value: T) -> Box<Plane<T>> {
+    Box::new([[value; SIDE]; SIDE])
 }
 
 pub(super) struct Kernel<S: Simd> {
     simd: S,
-    size: (usize, usize),
-    cells: Vec<Cell<S>>,
-    notes: Vec<ColdCell<S>>,
-    /// The rows and the columns in which some lane may flip a cell.
-    active: [Range<usize>; 2],
-    /// Exponential variates, and the Metropolis thresholds that they give at this temperature.
-    variates: Vec<f32>,
-    thresholds: Vec<i8>,
+    shape: Shape,
+    /// The rows and columns of the cells that may flip, and of their children.
+    window: [Range<usize>; 2],
+    children: [Range<usize>; 2],
+    cells: Box<Plane<Cell<S>>>,
+    /// 1 where the cell may live, and what that costs.
+    limits: Box<Plane<[Bytes<S>; 2]>>,
+    /// The child's grade, and its weight's bump.
+    weighting: Box<Plane<[Bytes<S>; 2]>>,
 }
 
 impl<S: Simd> Kernel<S> {
-    /// There is a task for each of the first lanes, and their boards have one size, of at least 3x3.
+    /// The window is in the tile's middle. On each axis it is the whole tile, or leaves a cell on both sides.
     #[inline(always)]
-    pub(super) fn new(simd: S, tasks: &[Task], random: &mut impl Rng) -> Self {
-        let (size, zero) = (tasks[0].child.size(), Bytes::<S>::splat(simd, 0));
-        let layer = |board: fn(&Task) -> Option<&Board>, otherwise: bool| {
-            let mut layer = vec![zero; size.0 * size.1];
-            for (lane, task) in tasks.iter().enumerate() {
-                match board(task) {
-                    Some(board) => {
-                        board.live_cells().for_each(|(y, x)| layer[y * size.1 + x][lane] = -1)
+    pub(super) fn new(
+        simd: S,
+        shape: Shape,
+        window: (usize, usize),
+        lanes: &[Input<'_>],
+        penalty: i8,
+    ) -> Self {
+        let (zero, (top, left)) = (Bytes::<S>::splat(simd, 0), shape.margin(window));
+        let grown =
+            |first: usize, length: usize| first.saturating_sub(1)..first + length + first.min(1);
+        let mut kernel = Self {
+            simd,
+            shape,
+            window: [top..top + window.0, left..left + window.1],
+            children: [grown(top, window.0), grown(left, window.1)],
+            cells: plane(Cell { code: zero, weight: zero, is_wanted: zero }),
+            limits: plane([zero; 2]),
+            weighting: plane([zero; 2]),
+        };
+        for row in kernel.children[0].clone() {
+            let [up, _, down] = around(row, shape.height);
+            let parents = [
+                unpack(simd, lanes, |lane| lane.parent.0[up]),
+                unpack(simd, lanes, |lane| lane.parent.0[row]),
+                unpack(simd, lanes, |lane| lane.parent.0[down]),
+            ];
+            let wanted = unpack(simd, lanes, |lane| lane.wanted.0[row]);
+            let may_live = unpack(simd, lanes, |lane| lane.may_live.0[row]);
+            let penalised = unpack(simd, lanes, |lane| lane.penalised.0[row]);
+            for column in kernel.children[1].clone() {
+                let mut code = parents[1][column] + (wanted[column] & wanted_offset::<S>());
+                for cells in &parents {
+                    for other in around(column, shape.width) {
+                        code += cells[other] & 2;
                     }
-                    None => layer.iter_mut().for_each(|cell| cell[lane] = -i8::from(otherwise)),
+                }
+                kernel.cells[row][column] = Cell { code, weight: zero, is_wanted: wanted[column] };
+                kernel.limits[row][column] = [may_live[column] & 1, penalised[column] & penalty];
+            }
+            for (number, lane) in lanes.iter().enumerate() {
+                for column in kernel.children[1].clone() {
+                    kernel.weighting[row][column][0][number] = lane.grades[row][column] as i8;
                 }
             }
-            layer
-        };
-        let (child, parent) =
-            (layer(|task| Some(&task.child), false), layer(|task| task.parent.as_ref(), false));
-        let (scored, movable) =
-            (layer(|task| task.scored.as_ref(), true), layer(|task| task.movable.as_ref(), true));
-
-        let (mut cells, mut notes) = (Vec::new(), Vec::new());
-        for cell in 0..child.len() {
-            let mut code = zero;
-            for (other, kind) in
-                neighbourhood(size, cell).into_iter().zip([0, 1, 1, 1, 1, 2, 2, 2, 2])
-            {
-                code += parent[other] & STEPS[kind];
-            }
-            cells.push(Cell {
-                code,
-                weight: zero,
-                is_wanted: child[cell] & scored[cell],
-                is_movable: movable[cell],
-            });
-            notes.push(ColdCell { is_scored: scored[cell], bump: zero, kept: code });
         }
-        let may_move = Vec::from_iter(
-            (0..movable.len()).filter(|&cell| movable[cell].as_slice().contains(&-1)),
-        );
-        let span = |place: &dyn Fn(usize) -> usize| {
-            let places = may_move.iter().map(|&cell| place(cell));
-            places.clone().min().unwrap_or(0)..places.max().map_or(0, |last| last + 1)
-        };
-        let active = [span(&|cell| cell / size.1), span(&|cell| cell % size.1)];
-        let variates = (0..THRESHOLDS + size.1 * Bytes::<S>::LEN)
-            .map(|_| -(1.0 - random.random::<f32>()).ln());
-        Self {
-            simd,
-            size,
-            cells,
-            notes,
-            active,
-            variates: variates.collect(),
-            thresholds: Vec::new(),
-        }
+        kernel
     }
 
+    /// Tries to flip each cell once. The nine codes slide along a row in registers, each without the middle cell.
     #[inline(always)]
-    pub(super) fn set_temperature(&mut self, temperature: f32) {
-        self.thresholds.clear();
-        self.thresholds
-            .extend(self.variates.iter().map(|variate| (UNIT * temperature * variate) as i8));
-    }
-
-    /// Tries to flip each cell once.
-    #[inline(always)]
-    pub(super) fn sweep(&mut self, changes: &[Change<S>; 3], random: &mut impl Rng) {
-        let ((height, width), [rows, columns]) = (self.size, self.active.clone());
+    pub(super) fn sweep(&mut self, stage: &Stage<S>, thresholds: &[i8], random: &mut impl Rng) {
+        let (simd, [rows, columns], width) = (self.simd, self.window.clone(), self.shape.width);
+        let (zero, change) = (Bytes::<S>::splat(simd, 0), &stage.neighbour);
         for row in rows {
-            let [up, _, down] = around(row, height);
-            let cells = |row: usize| row * width..(row + 1) * width;
             let Ok([above, here, below]) =
-                self.cells.get_disjoint_mut([cells(up), cells(row), cells(down)])
+                self.cells.get_disjoint_mut(around(row, self.shape.height))
             else {
                 return;
             };
-            let mut thresholds = self.thresholds[random.next_u64() as usize % THRESHOLDS..]
-                .chunks_exact(Bytes::<S>::LEN);
+            let thresholds =
+                thresholds[random.next_u32() as usize % OFFSETS..].chunks_exact(Bytes::<S>::LEN);
+            let [mut left, mut middle, _] =
+                around(columns.start, width).map(|column| column % SIDE);
+            let mut was = here[middle].code & 1;
+            let twice = was + was;
+            let mut first =
+                [above[left].code - twice, here[left].code - twice, below[left].code - twice];
+            let mut second =
+                [above[middle].code - twice, here[middle].code - was, below[middle].code - twice];
+            for (column, threshold) in columns.clone().zip(thresholds) {
+                let (right, twice) = (around(column, width)[2] % SIDE, was + was);
+                let next = here[right].code & 1;
+                let third = [
+                    above[right].code - twice,
+                    here[right].code - twice,
+                    below[right].code - twice,
+                ];
 
-            // Cells three apart share no neighbourhood, so the processor overlaps their work.
-            let (first, end) = (columns.start.saturating_sub(1), width.min(columns.end + 1));
-            for first in first..end.min(first + 3) {
-                let thirds = |row| <[Cell<S>]>::as_chunks_mut::<3>(row).0;
-                let squares = thirds(&mut above[first..end])
-                    .iter_mut()
-                    .zip(thirds(&mut here[first..end]))
-                    .zip(thirds(&mut below[first..end]));
-                for ((above, here), below) in squares {
-                    let Some(threshold) = thresholds.next() else { return };
-                    try_flip(
-                        self.simd,
-                        [above.each_mut(), here.each_mut(), below.each_mut()],
-                        changes,
-                        threshold,
-                    );
+                let [may_live, penalty] = self.limits[row % SIDE][middle];
+                let edges = (second[0] & 1) + (second[2] & 1) + (first[1] & 1) + next;
+                let offset = here[middle].is_wanted & wanted_offset::<S>();
+                let own = second[1].min(offset + 15);
+                let mut sums = [
+                    stage
+                        .own
+                        .by_tables(own, here[middle].is_wanted)
+                        .saturating_add(stage.pairs.get(edges) + penalty),
+                    stage.own.by_weight(simd, own, here[middle].weight),
+                ];
+                macro_rules! add_pairs {
+                    ($($one:expr, $other:expr;)*) => {$({
+                        let ((a, first), (b, second)): ((_, &Cell<S>), (_, &Cell<S>)) = ($one, $other);
+                        let tables = change.by_tables(a, first.is_wanted).saturating_add(change.by_tables(b, second.is_wanted));
+                        let weights = change.by_weight(simd, a, first.weight).saturating_add(change.by_weight(simd, b, second.weight));
+                        sums = [sums[0].saturating_add(tables), sums[1].saturating_add(weights)];
+                    })*};
+                }
+                add_pairs! {
+                    (third[0], &above[right]), (third[2], &below[right]);
+                    (third[1], &here[right]), (first[1], &here[left]);
+                    (first[0], &above[left]), (first[2], &below[left]);
+                    (second[0], &above[middle]), (second[2], &below[middle]);
+                }
+                // A live cell dies if that costs at most the threshold: inverting it does for both.
+                let threshold = Bytes::<S>::from_slice(simd, threshold) ^ (zero - was);
+                let now =
+                    may_live & !mask::<S>(simd, sums[0].saturating_add(sums[1]).simd_gt(threshold));
+
+                let (gained, lost) = (now + now, next + next);
+                above[left].code = first[0] + gained;
+                here[left].code = first[1] + gained;
+                below[left].code = first[2] + gained;
+                let both = gained - lost;
+                first = [second[0] + both, second[1] + (now - lost), second[2] + both];
+                second = [third[0] + both, third[1] + (gained - next), third[2] + both];
+                (left, middle, was) = (middle, right, next);
+            }
+            for (cells, place) in [(above, 0), (here, 1), (below, 2)] {
+                cells[left].code = first[place] + was + was;
+                cells[middle].code = second[place] + if place == 1 { was } else { was + was };
+            }
+        }
+    }
+
+    /// Raises the weights of the wrong children, and lets the others sink to rest.
+    #[inline(always)]
+    pub(super) fn reweigh(&mut self, stage: &Stage<S>) {
+        let (zero, [rows, columns]) = (Bytes::<S>::splat(self.simd, 0), self.children.clone());
+        for row in rows {
+            let cells = self.cells[row][columns.clone()].iter_mut();
+            for (cell, [grade, bump]) in cells.zip(&mut self.weighting[row][columns.clone()]) {
+                let code = cell.code - (cell.is_wanted & wanted_offset::<S>());
+                let low = code & 15;
+                let lives =
+                    code.simd_gt(low).select(stage.lives[1].get(low), stage.lives[0].get(low));
+                // A bump loses a little over an eighth, and so fades to nothing.
+                let faded = (*bump - shifted::<S>(*bump, 3) - 1).max(zero);
+                *bump = faded.saturating_add((lives ^ cell.is_wanted) & stage.bump.get(*grade));
+                let weight = shifted::<S>(*bump, BUMP_BITS) + stage.resting.get(*grade);
+                cell.weight = (weight ^ cell.is_wanted) - cell.is_wanted;
+            }
+        }
+    }
+
+    /// Writes each lane's window into its tile.
+    #[inline(always)]
+    pub(super) fn read(&self, parents: &mut [Tile]) {
+        let (zero, [rows, columns]) = (Bytes::<S>::splat(self.simd, 0), self.window.clone());
+        let inside = u32::MAX >> (SIDE - columns.len()) << columns.start;
+        for row in rows {
+            let mut bytes = [zero; SIDE / 8];
+            for (byte, eight) in bytes.iter_mut().zip(self.cells[row].as_chunks::<8>().0) {
+                for cell in eight.iter().rev() {
+                    *byte = *byte + *byte + (cell.code & 1);
                 }
             }
-            for (column, threshold) in
-                [0, width - 1].into_iter().filter(|edge| columns.contains(edge)).zip(thresholds)
-            {
-                let columns = around(column, width);
-                if let (Ok(above), Ok(here), Ok(below)) = (
-                    above.get_disjoint_mut(columns),
-                    here.get_disjoint_mut(columns),
-                    below.get_disjoint_mut(columns),
-                ) {
-                    try_flip(self.simd, [above, here, below], changes, threshold);
-                }
+            for (lane, parent) in parents.iter_mut().enumerate().take(Bytes::<S>::LEN) {
+                let cells = u32::from_le_bytes(std::array::from_fn(|byte| bytes[byte][lane] as u8));
+                parent.0[row] ^= (parent.0[row] ^ cells) & inside;
             }
         }
-    }
-
-    /// Raises the weights of the wrong cells, and lets the others sink to `resting`.
-    #[inline(always)]
-    pub(super) fn reweigh(&mut self, children: &Long<S>, resting: i8, bump: f32) {
-        let (zero, bump) =
-            (Bytes::<S>::splat(self.simd, 0), (UNIT * bump * (1 << BUMP_BITS) as f32) as i8);
-        for (cell, notes) in self.cells.iter_mut().zip(&mut self.notes) {
-            let is_wrong = (children.get(cell.code) ^ cell.is_wanted) & notes.is_scored;
-            // A bump loses a little over an eighth, and so fades to nothing.
-            let faded = (notes.bump - shifted::<S>(notes.bump, 3) - 1).max(zero);
-            notes.bump = faded.saturating_add(is_wrong & bump);
-            let weight = (shifted::<S>(notes.bump, BUMP_BITS) + resting) & notes.is_scored;
-            cell.weight = (weight ^ cell.is_wanted) - cell.is_wanted;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn tally(&self, children: &Long<S>, scores: &Long<S>, tallies: &mut [Tally]) {
-        const BETWEEN_CARRIES: usize = (u8::MAX / HIGHEST_SCORE as u8) as usize;
-        let (zero, mut all_wrong, mut all_scores) =
-            (Bytes::<S>::splat(self.simd, 0), [0u32; 64], [0u32; 64]);
-        for (cells, notes) in
-            self.cells.chunks(BETWEEN_CARRIES).zip(self.notes.chunks(BETWEEN_CARRIES))
-        {
-            let (mut wrong, mut score) = (zero, zero);
-            for (cell, notes) in cells.iter().zip(notes) {
-                wrong -= (children.get(cell.code) ^ cell.is_wanted) & notes.is_scored;
-                score += scores.get(cell.code);
-            }
-            for (sums, part) in [(&mut all_wrong, wrong), (&mut all_scores, score)] {
-                for (sum, &part) in sums.iter_mut().zip(part.as_slice()) {
-                    *sum += u32::from(part as u8);
-                }
-            }
-        }
-        for (lane, tally) in tallies.iter_mut().enumerate() {
-            *tally = Tally { wrong: all_wrong[lane], score: all_scores[lane] };
-        }
-    }
-
-    /// Notes the present parent of each lane that `is_better`.
-    #[inline(always)]
-    pub(super) fn keep(&mut self, is_better: impl Fn(usize) -> bool) {
-        let lanes = Bytes::<S>::from_fn(self.simd, |lane| -i8::from(is_better(lane)));
-        for (cell, notes) in self.cells.iter().zip(&mut self.notes) {
-            notes.kept ^= (notes.kept ^ cell.code) & lanes;
-        }
-    }
-
-    pub(super) fn kept(&self, lane: usize) -> Board {
-        let (height, width) = self.size;
-        Board::from_fn(height, width, |row, column| {
-            self.notes[row * width + column].kept[lane] & 1 == 1
-        })
     }
 }
 
-/// Which of the [`STEPS`] a cell adds to the codes of its own row, and of the rows above and below.
-const OWN_ROW: [usize; 3] = [1, 0, 1];
-const NEXT_ROW: [usize; 3] = [2, 1, 2];
-
-/// The Metropolis step for the middle one of nine cells. The rows are spelt out: with AVX2 the compiler
-/// does not unroll a loop over them, which then takes far longer.
+/// One row of every lane's tile, as a mask for each column.
 #[inline(always)]
-fn try_flip<S: Simd>(
+fn unpack<S: Simd>(
     simd: S,
-    [above, here, below]: [[&mut Cell<S>; 3]; 3],
-    changes: &[Change<S>; 3],
-    threshold: &[i8],
-) {
-    let (zero, Cell { code, is_movable, .. }) = (Bytes::<S>::splat(simd, 0), *here[1]);
-    let (was_alive, mut sums) = (zero - (code & 1), [zero; 2]);
-    add_changes(&mut sums, &above, NEXT_ROW, was_alive, changes);
-    add_changes(&mut sums, &here, OWN_ROW, was_alive, changes);
-    add_changes(&mut sums, &below, NEXT_ROW, was_alive, changes);
-
-    // A live cell dies if that costs at most the threshold: inverting it does for both.
-    let threshold = Bytes::<S>::from_slice(simd, threshold) ^ was_alive;
-    let is_alive = sums[0].saturating_add(sums[1]).simd_gt(threshold).select(zero, !zero);
-    let is_alive = was_alive ^ ((is_alive ^ was_alive) & is_movable);
-    for (row, kinds) in [(above, NEXT_ROW), (here, OWN_ROW), (below, NEXT_ROW)] {
-        for (cell, kind) in row.into_iter().zip(kinds) {
-            cell.code += (is_alive & STEPS[kind]) - (was_alive & STEPS[kind]);
+    lanes: &[Input<'_>],
+    row: impl Fn(&Input<'_>) -> u32,
+) -> [Bytes<S>; SIDE] {
+    let zero = Bytes::<S>::splat(simd, 0);
+    let (mut bytes, mut masks) = ([zero; SIDE / 8], [zero; SIDE]);
+    for (number, lane) in lanes.iter().enumerate() {
+        for (all, byte) in bytes.iter_mut().zip(row(lane).to_le_bytes()) {
+            all[number] = byte as i8;
         }
     }
+    for (column, cells) in masks.iter_mut().enumerate() {
+        *cells = !mask::<S>(simd, (bytes[column / 8] & (1u8 << (column % 8)) as i8).simd_eq(zero));
+    }
+    masks
 }
 
-/// Adds what a row's energies gain by the middle cell of the nine being alive rather than dead.
 #[inline(always)]
-fn add_changes<S: Simd>(
-    sums: &mut [Bytes<S>; 2],
-    row: &[&mut Cell<S>; 3],
-    kinds: [usize; 3],
-    was_alive: Bytes<S>,
-    changes: &[Change<S>; 3],
-) {
-    for (cell, kind) in row.iter().zip(kinds) {
-        let without = cell.code - (was_alive & STEPS[kind]);
-        let change = changes[kind].of(without, cell.weight, cell.is_wanted);
-        *sums = [sums[0].saturating_add(change[0]), sums[1].saturating_add(change[1])];
-    }
+fn mask<S: Simd>(simd: S, lanes: S::mask8s) -> Bytes<S> {
+    lanes.select(Bytes::<S>::splat(simd, -1), Bytes::<S>::splat(simd, 0))
 }
 
 /// For bytes that are not negative. There is no signed shift of bytes, and this one is cheaper.

@@ -1,152 +1,260 @@
-//! The stepper against the plain rule, within budgets of sweeps.
+//! The parts of a pass against the plain rule, within budgets of work.
 
-use rand::RngExt;
+use fearless_simd::Level;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::step::Task;
-use super::*;
+use super::annealer::{Annealer, Lane, Run, lanes_at, work};
+use super::chain::{Chain, Cover};
+use super::crossover::{Criterion, Kept};
+use super::effort::{Experience, Next, next};
+use super::pass::Pass;
+use super::probe::{annealer, errors_after_pass};
+use super::repair::Repair;
+use super::state::{Paused, State};
+use super::subproblem::Subproblem;
+use super::tables::Tables;
+use super::tile::{Shape, Tile};
+use super::trained::TRAINED;
 use crate::life::methods::torus;
-use crate::life::{Board, Boundary, Soups};
-use crate::race::{Problem, Stop};
+use crate::life::{Board, Boundary, Instance, Life, Rule, Soups};
+use crate::race::Problem;
 use crate::simd::levels;
 
-fn random() -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(1)
+const SIZES: [(usize, usize); 5] = [(3, 3), (4, 11), (13, 8), (25, 32), (32, 5)];
+
+fn noise((height, width): (usize, usize), density: f64, seed: u64) -> Board {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    Board::from_fn(height, width, |_, _| random.random_bool(density))
 }
 
 fn dense(delta: u32, count: usize) -> Vec<Instance> {
-    Soups::new(1)
-        .with_delta(delta)
-        .filter(|board| board.target().population() > 90)
-        .take(count)
-        .collect()
+    let soups = Soups::new(1).with_delta(delta);
+    soups.filter(|board| board.target().population() > 90).take(count).collect()
 }
 
-fn grown(constraints: &[StepConstraints<'_>], sweeps: usize) -> Vec<Chain> {
-    let (stepper, deal) = (
-        Stepper::new(constraints[0].instance.rule(), sweeps),
-        Vec::from_iter(0..constraints.len()),
-    );
-    beam::grow(&stepper, constraints, &deal, &mut random())
-        .into_iter()
-        .map(|(_, chain)| chain)
-        .collect()
+fn errors(chain: &Chain<'_>) -> u64 {
+    Life::verify(chain.instance, &chain.answer()).unwrap()
 }
 
-fn errors(own: &StepConstraints<'_>, chain: &Chain) -> u64 {
-    Life::verify(own.instance, &own.canvas.answer(own.instance, &chain.generations[0])).unwrap()
+/// A pass of so many sweeps a step, were all the lanes filled.
+fn pass(like: &Chain<'_>, sweeps: f64) -> Pass {
+    let effort = work(like.size(), sweeps * like.delta() as f64) / lanes_at(Level::new()) as f64;
+    Pass::new(effort, like.delta())
+}
+
+fn grown(boards: &[Instance], sweeps: f64) -> Vec<Chain<'_>> {
+    let (mut chains, rule) = (Vec::from_iter(boards.iter().map(Chain::new)), boards[0].rule());
+    let energies = TRAINED.energies_for(rule);
+    let annealer = &mut annealer(Level::new(), &energies, rule, 1);
+    assert!(pass(&chains[0], sweeps).run(annealer, &mut chains, &TRAINED.long, || None));
+    chains
 }
 
 #[test]
-fn every_level_counts_wrong_cells_as_the_rule_does_and_moves_only_what_it_may() {
-    let random = &mut random();
-    for ((name, level), rule) in
-        levels().into_iter().flat_map(|level| ["B3/S23", "B0368/S1478"].map(|rule| (level, rule)))
-    {
-        for (height, width) in [(3, 3), (4, 11), (13, 8)] {
-            let rule: Rule = rule.parse().unwrap();
-            let mut noise =
-                |density| Board::from_fn(height, width, |_, _| random.random_bool(density));
-            let mut task = |_| Task {
-                child: noise(0.3),
-                scored: Some(noise(0.8)),
-                parent: Some(noise(0.7)),
-                movable: Some(noise(0.6)),
-            };
-            let tasks = Vec::from_iter((0..70).map(&mut task));
-            let parents = Stepper { level, ..Stepper::new(rule, 80) }.step_back(&tasks, 1, 2);
+fn a_tile_steps_as_its_torus_does_from_any_corner() {
+    for (size, rule) in itertools::iproduct!(SIZES, ["B3/S23", "B0368/S1478"]) {
+        let (board, shape, rule) =
+            (noise(size, 0.5, 1), Shape::within(size), rule.parse().unwrap());
+        let corner = (size.0 - 1, size.1 / 2);
+        let stepped = shape.step(rule, shape.cut(&board, corner)) & shape.all;
+        let mut pasted = Board::blank(size.0, size.1);
+        Shape::flip(&mut pasted, corner, stepped);
+        assert_eq!(pasted, torus::step(rule, &board));
+    }
+}
 
-            let mut gain = 0;
-            for (Task { child, scored, parent: before, movable }, parent) in
-                tasks.iter().zip(parents)
-            {
-                let (before, scored) = (before.as_ref().unwrap(), scored.clone().unwrap());
-                let step = Instance::new(child.clone(), 1, Boundary::Torus).unwrap();
-                let step = step.with_rule(rule).unwrap().with_mask(scored).unwrap();
-                assert_eq!(Life::verify(&step, &parent.board), Ok(parent.wrong.into()), "{name}");
-                let moved = parent.board.combined(before, |a, b| a ^ b);
-                assert!(
-                    moved.live_cells().all(|(y, x)| movable.as_ref().unwrap().get(y, x)),
-                    "{name}"
-                );
-                gain += Life::verify(&step, before).unwrap() as i64 - i64::from(parent.wrong);
-            }
-            assert!(gain > 0, "{name}");
+#[test]
+fn blocks_leave_no_cell_out_and_windows_share_no_child() {
+    for length in 33..130 {
+        let cover = Cover::new((length, 5), 30);
+        let mut firsts = Vec::from_iter(cover.corners((0, 0)).map(|(row, _)| row));
+        firsts.push(length);
+        for pitch in firsts.windows(2).map(|pair| pair[1] - pair[0]) {
+            assert!(
+                (cover.window().0 + 2..=cover.block().0).contains(&pitch) && cover.block().0 <= 30
+            );
         }
     }
 }
 
 #[test]
-fn every_level_finds_parents_that_are_nearly_right_and_sparse() {
-    let boards = dense(1, 16);
-    let task = |board: &Instance| Task {
-        child: board.target().clone(),
-        scored: None,
-        parent: None,
-        movable: None,
-    };
-    for (name, level) in
-        levels().into_iter().filter(|(name, _)| !["portable", "sse2"].contains(name))
+fn every_level_anneals_within_its_window_and_counts_errors_as_the_verifier_does() {
+    for ((name, level), rule, size) in
+        itertools::iproduct!(levels(), ["B3/S23", "B0368/S1478"], SIZES)
     {
-        let stepper = Stepper { level, ..Stepper::new(Rule::CONWAY, 2000) };
-        let parents = stepper.step_back(&Vec::from_iter(boards.iter().map(task)), 3, 1);
-        assert!(parents.iter().map(|parent| parent.wrong).sum::<u32>() < 5 * 16, "{name}");
-        assert!(parents.iter().all(|parent| parent.board.population() < 220), "{name}");
-    }
-}
-
-#[test]
-fn an_unbroken_chain_is_a_solution_on_every_boundary() {
-    for boundary in [Boundary::Torus, Boundary::Dead, Boundary::Free, Boundary::Infinite] {
-        let glider = Board::from_fn(8, 9, |row, column| {
-            [(2, 3), (3, 4), (4, 2), (4, 3), (4, 4)].contains(&(row, column))
-        });
-        let instance = Instance::new(glider, 3, boundary).unwrap();
-        let constraints = Vec::from_iter((0..16).map(|_| StepConstraints::new(&instance)));
-        let whole = Vec::from_iter(
-            grown(&constraints, 2000).into_iter().filter(|chain| chain.breaks.is_empty()),
-        );
+        let rule: Rule = rule.parse().unwrap();
+        let child = torus::step(rule, &noise(size, 0.3, 2));
+        let board = Instance::new(child, 1, Boundary::Torus).unwrap().with_rule(rule).unwrap();
+        let (board, energies) =
+            (board.with_mask(noise(size, 0.8, 3)).unwrap(), TRAINED.energies_for(rule));
+        let problem = Subproblem::new(level, &Chain::new(&board), 0, (0, 0));
+        let window = if size.0 > 10 { (9, size.1) } else { size };
+        let parent = problem.cut(&noise(size, 0.7, 4));
+        let mut lanes = vec![Lane::new(problem.clone(), window, parent); 5];
+        let (before, schedule) = (lanes[0].kept.errors, &TRAINED.long.whole);
+        let run =
+            Run { schedule, generation: 0, window, sweeps: 160, progress: 0.0..1.0, penalty: 0.0 };
+        annealer(level, &energies, rule, 5).anneal(&mut lanes, &run);
+        for Lane { kept, current, .. } in &lanes {
+            let mut start = Board::blank(size.0, size.1);
+            Shape::flip(&mut start, (0, 0), kept.parent);
+            assert_eq!(Life::verify(&board, &start), Ok(kept.errors.into()), "{name}");
+            let moved = (kept.parent ^ parent) | (*current ^ parent);
+            assert_eq!(moved & !problem.shape.middle(window), Tile::default(), "{name}");
+        }
         assert!(
-            !whole.is_empty() && whole.iter().all(|chain| errors(&constraints[0], chain) == 0),
-            "{boundary}"
+            lanes.iter().any(|lane| lane.kept.errors < before || before == 0),
+            "{name} {size:?}"
         );
     }
 }
 
 #[test]
-fn mending_lowers_the_cost_and_never_raises_it() {
-    let boards = dense(2, 4);
-    let constraints = Vec::from_iter(boards.iter().map(StepConstraints::new));
-    let (before, random) = (grown(&constraints, 160), &mut random());
-    let mut chains = before.clone();
-    (0..4).for_each(|_| {
-        drop(backtrack::mend(&Stepper::new(Rule::CONWAY, 400), &constraints, &mut chains, random))
-    });
-    for ((before, after), own) in before.iter().zip(&chains).zip(&constraints) {
-        assert!(after.cost() < before.cost() && after.generations[2] == own.canvas.target);
+fn every_level_finds_parents_that_are_nearly_right_and_sparse() {
+    let boards = dense(3, 8);
+    for (name, level) in levels() {
+        let lane = |board| {
+            let problem = Subproblem::new(level, &Chain::new(board), 2, (0, 0));
+            Lane::new(problem, (25, 25), Tile::default())
+        };
+        let (mut lanes, schedule) = (Vec::from_iter(boards.iter().map(lane)), &TRAINED.long.whole);
+        let run = Run {
+            schedule,
+            generation: 2,
+            window: (25, 25),
+            sweeps: 1000,
+            progress: 0.0..1.0,
+            penalty: 0.0,
+        };
+        annealer(level, &TRAINED.energies, Rule::CONWAY, 1).anneal(&mut lanes, &run);
+        assert!(lanes.iter().map(|lane| lane.kept.errors).sum::<u32>() < 5 * 8, "{name}");
+        assert!(lanes.iter().all(|lane| lane.kept.parent.population() < 220), "{name}");
     }
 }
 
 #[test]
-fn sat_finishes_a_start_that_is_one_cell_out() {
-    let blinker = Board::from_fn(12, 12, |row, column| row == 0 && column < 3);
-    let (parent, instance) = (
-        torus::step(Rule::CONWAY, &blinker),
-        Instance::new(blinker.clone(), 1, Boundary::Torus).unwrap(),
+fn a_crossover_takes_the_better_parent_in_each_cluster() {
+    let blocks = |lefts: &[usize]| {
+        Board::from_fn(9, 30, |row, column| {
+            row % 8 == 0 && lefts.iter().any(|left| (column + 30 - left) % 30 < 2)
+        })
+    };
+    let board = Instance::new(blocks(&[29, 6, 13]), 1, Boundary::Torus).unwrap();
+    let problem = Subproblem::new(Level::new(), &Chain::new(&board), 0, (0, 0));
+    let mut kept = Kept::new(&problem, problem.cut(&blocks(&[6, 13, 20])), problem.shape.all);
+    let criterion = Criterion::new(&TRAINED.energies, &TRAINED.long.whole, 2, 1);
+    kept.absorb(&problem, &problem.cut(&blocks(&[29, 6])), &criterion);
+    assert_eq!((kept.parent, kept.errors), (problem.child, 0));
+}
+
+#[test]
+fn a_cells_grade_is_what_flipping_it_costs() {
+    let boards = dense(3, 1);
+    let chain = &grown(&boards, 300.0)[0];
+    let problem = Subproblem::new(Level::new(), chain, 0, (0, 0));
+    let rest = Instance::new(boards[0].target().clone(), 2, Boundary::Torus).unwrap();
+    let (grades, before) =
+        (problem.grade(problem.shape.all).0, Life::verify(&rest, &chain.generations[1]).unwrap());
+    for (row, column) in problem.shape.all.live_cells() {
+        let mut flipped = chain.generations[1].clone();
+        flipped.set_bits(row, column, 1, !flipped.bits(row, column, 1));
+        let added = Life::verify(&rest, &flipped).unwrap().saturating_sub(before);
+        assert_eq!(u64::from(grades[row][column]), (1 + added).min(15));
+    }
+}
+
+#[test]
+fn a_pass_solves_a_glider_on_every_boundary_and_across_tiles() {
+    let boundaries = [Boundary::Torus, Boundary::Dead, Boundary::Free, Boundary::Infinite];
+    for (boundary, (height, width)) in itertools::iproduct!(boundaries, [(8, 9), (8, 70), (40, 37)])
+    {
+        let glider = Board::from_fn(height, width, |row, column| {
+            [(2, 3), (3, 4), (4, 2), (4, 3), (4, 4)].contains(&(row % 16, column % 16))
+        });
+        let boards = vec![Instance::new(glider, 3, boundary).unwrap(); 4];
+        assert!(
+            grown(&boards, 6000.0).iter().any(|chain| errors(chain) == 0),
+            "{boundary} {width}"
+        );
+    }
+}
+
+#[test]
+fn repair_lowers_the_errors_and_never_raises_them() {
+    let boards = dense(2, 4);
+    let mut chains = grown(&boards, 200.0);
+    let before = Vec::from_iter(chains.iter().map(errors));
+    let annealer = &mut annealer(Level::new(), &TRAINED.energies, Rule::CONWAY, 2);
+    Repair { tuning: &TRAINED.long, generation: 0, sweeps: 400.0 }.run(annealer, &mut chains, 0.02);
+    let after = Vec::from_iter(chains.iter().map(errors));
+    assert!(after.iter().zip(&before).all(|(after, before)| after <= before) && after != before);
+}
+
+#[test]
+fn a_pass_that_keeps_going_through_checkpoints_ends_as_well_as_a_whole_one() {
+    let boards = dense(3, 16);
+    let whole: u64 = grown(&boards, 4000.0).iter().map(errors).sum();
+    let mut chains = Vec::from_iter(boards.iter().map(Chain::new));
+    let (mut pass, mut pauses) = (pass(&chains[0], 4000.0), 0);
+    loop {
+        let polls = std::cell::Cell::new(0);
+        let is_stopped = &|| polls.replace(polls.get() + 1) > 100;
+        let mut annealer = Annealer {
+            is_stopped,
+            ..annealer(Level::new(), &TRAINED.energies, Rule::CONWAY, pauses)
+        };
+        if pass.run(&mut annealer, &mut chains, &TRAINED.long, || None) {
+            break;
+        }
+        pauses += 1;
+        for chain in &mut chains {
+            let state =
+                State { paused: vec![Paused::new(7, pass, false, chain)], ..State::default() };
+            let restored = State::restore(chain.instance, &state.checkpoint().unwrap()).unwrap();
+            *chain = restored.paused[0].chain(chain.instance).unwrap();
+        }
+    }
+    assert!(pauses > 4 && chains.iter().map(errors).sum::<u64>() < 2 * whole, "{pauses} {whole}");
+}
+
+#[test]
+fn a_damaged_checkpoint_is_passed_over() {
+    let boards = [dense(3, 1), dense(2, 1)].concat();
+    let paused = vec![Paused::new(1, Pass::new(0.1, 3), false, &Chain::new(&boards[0]))];
+    let state =
+        State { experience: Experience { effort: 0.5, errors: 3 }, paused, ..State::default() };
+    let text = String::from_utf8(state.checkpoint().unwrap()).unwrap();
+    let passes =
+        |board, text: &str| State::restore(board, text.as_bytes()).map(|state| state.paused.len());
+    assert_eq!([&boards[0], &boards[1]].map(|board| passes(board, &text)), [Some(1), Some(0)]);
+    for (good, bad, expected) in [
+        ("\"version\":1", "\"version\":2", None),
+        ("0.5", "-1", None),
+        ("}", "", None),
+        ("0.1", "1e300", Some(0)),
+        ("[[0,", "[[", Some(0)),
+    ] {
+        assert_eq!(passes(&boards[0], &text.replace(good, bad)), expected, "{bad}");
+    }
+}
+
+#[test]
+fn passes_grow_until_the_last_takes_the_time_that_is_due() {
+    assert_eq!(
+        [0.0, 4.0].map(|last| next(1.0, last, None, false)),
+        [Next::Pass(1.0), Next::Pass(12.0)]
     );
-    let mut spoilt = parent;
-    [(5, 4), (5, 6), (7, 5)]
-        .into_iter()
-        .for_each(|(row, column)| spoilt.set_bits(row, column, 1, 1));
-    let own = StepConstraints::new(&instance);
-    let chain = Chain::new(&own, vec![spoilt, blinker]);
-    assert_eq!(errors(&own, &chain), 1);
-    assert_eq!(errors(&own, &finish::finish(&own, &chain, 0, &Stop::default()).unwrap()), 0);
+    assert_eq!(next(1.0, 4.0, Some(100.0), false), Next::Pass(12.0));
+    assert!(matches!(next(1.0, 4.0, Some(20.0), true), Next::LastPass(19.0..20.0)));
+    assert!(matches!(next(1.0, 4.0, Some(0.5), false), Next::Polish(0.4..0.5)));
+    assert_eq!(next(1.0, 4.0, Some(0.5), true), Next::Pass(12.0));
 }
 
 #[test]
 fn the_trained_prior_beats_a_plain_one() {
-    let boards = dense(3, 16);
-    assert!(
-        mean_cost(&TRAINED, &boards, 800, 1) < 0.7 * mean_cost(&TRAINED.plain(), &boards, 800, 1)
-    );
+    let plain = Tables { energies: TRAINED.energies_for("B2/S".parse().unwrap()), ..TRAINED };
+    let [trained, plain] = [TRAINED, plain]
+        .map(|tables| errors_after_pass(&tables, &dense(3, 16), 1000.0, 1).iter().sum::<u64>());
+    assert!(10 * trained < 7 * plain, "{trained} {plain}");
 }

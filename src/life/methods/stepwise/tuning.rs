@@ -2,52 +2,69 @@
 
 use std::time::Duration;
 
-/// The errors that a wrong cell gains with each step still to go, after polishing.
-pub(super) const HARM_A_STEP: f32 = 0.8;
+/// A parent is judged by its errors at most this many steps later.
+pub(super) const HORIZON: usize = 5;
 
-/// When a board's lanes compete, a unit of unnaturalness counts as this many errors, and one lane in
-/// this many goes on.
-pub(super) const PRIOR_ENERGY: f32 = 0.4;
-pub(super) const THINNING: usize = 3;
+/// A crossover does not even run a cluster that adds more breaks than this.
+pub(super) const MOST_NEW_BREAKS: i32 = 2;
 
-/// A board's first chain takes this long for each cell and step: some hundreds of sweeps.
-pub(super) const FIRST_LENGTH: Duration = Duration::from_micros(10);
+pub(super) const SWEEPS_A_REWEIGHING: usize = 2;
+pub(super) const SWEEPS_A_CROSSOVER: usize = 16;
 
-/// Each new chain takes this many times as long as the last, until that comes within the second
-/// factor of the most that it may take. Then it takes the most.
-pub(super) const GROWTH: u32 = 5;
-pub(super) const LAST_JUMP: u32 = 3;
+/// The tables are made anew for each crossover or, in a run with fewer crossovers than this, so many times.
+pub(super) const FEW_CROSSOVERS: usize = 16;
+pub(super) const STAGES_IN_SHORT_RUNS: usize = 4;
 
-/// The most is this share of its boards' fair time, and this share of the time that is left.
-pub(super) const OF_FAIR_TIME: f32 = 0.5;
-pub(super) const OF_TIME_LEFT: f32 = 0.7;
+/// A step's rounds are no longer than this, and there are at least so many where a board is cut into windows.
+pub(super) const SWEEPS_A_ROUND: f64 = 8192.0;
+pub(super) const FEWEST_CUTS: f64 = 16.0;
 
-/// Ctrl-C loses the turn that is under way.
-pub(super) const LONGEST_TURN: Duration = Duration::from_secs(120);
+/// Replicas gain less than repairs do. So a step that fills a share `f` of the lanes keeps `f` to this
+/// power of its budget.
+pub(super) const REPLICA_DISCOUNT: f64 = 0.2;
 
-/// Where a new chain would be no longer than the last, so many turns of mending come before each.
-pub(super) const MENDINGS: u32 = 8;
+/// The sweeps of a repair's window grow by this power of the effort.
+pub(super) const REPAIR_SWEEPS_EXPONENT: f64 = 0.5;
 
-/// A turn of mending takes this share of the longest chain's time, and each of its steps these sweeps.
-pub(super) const MENDING_SHARE: f32 = 0.25;
-pub(super) const MENDING_SWEEPS: usize = 3000;
+/// Breaks are looked for in blocks of at most this side. A block's share of the repairs is this power
+/// of the errors that its breaks cause.
+pub(super) const SEARCH_BLOCK: usize = 22;
+pub(super) const HARM_EXPONENT: f32 = 0.4;
 
-/// From this many cells on, a board has room for a window in every lane, so mending beats new chains.
-pub(super) const SPACIOUS: usize = 50 * 50;
+/// The units of work in one flip of every lane. A sweep costs as much again as so many more cells,
+/// and a run as so many more sweeps.
+pub(super) const WORK_A_FLIP: f64 = 17e-9;
+pub(super) const OVERHEAD_CELLS: usize = 50;
+pub(super) const OVERHEAD_SWEEPS: usize = 50;
 
-/// Mending starts up to this many generations after a break.
-pub(super) const DEEPEST_BACKTRACK: usize = 2;
+/// A pass's errors fall as its effort to the minus this.
+pub(super) const ERROR_EXPONENT: f64 = 0.55;
 
-/// Its first window reaches this far from the break, and each earlier one further by the second.
-pub(super) const REACH: usize = 4;
-pub(super) const WIDENING: usize = 2;
+/// The tuning goes from short to long as the errors expected on a contest board fall from the first to the second.
+pub(super) const SHORT_AND_LONG_ERRORS: [f64; 2] = [24.0, 3.0];
 
-/// The polish takes this share of the time that its chains took.
-pub(super) const POLISH_SHARE: f32 = 0.3;
+/// A board's difficulty is the geometric mean of what its last pass showed, with this weight, and
+/// what its looks suggest.
+pub(super) const EXPERIENCE: f64 = 0.7;
 
-/// SAT finishes a start with at most this many breaks, if its board's share of the turn was as long as this.
-pub(super) const FEW_BREAKS: usize = 2;
-pub(super) const WORTH_A_SOLVER: Duration = Duration::from_millis(10);
+/// An inexact board counts as having this many more errors, for the sake of making it exact.
+pub(super) const INEXACT_ERRORS: f64 = 2.0;
 
-/// The units of work in one flip of every lane.
-pub(super) const WORK_A_FLIP: f64 = 25e-9;
+/// A board's first pass aims at this many errors, within these sweeps a step.
+pub(super) const FIRST_ERRORS: f64 = 2.0;
+pub(super) const FIRST_SWEEPS: [f64; 2] = [200.0, 3000.0];
+
+/// Each pass has this many times the effort of the last, until that comes within the second factor
+/// of the time that is due to the board. Then it takes the third's share of that time.
+pub(super) const GROWTH: f64 = 3.0;
+pub(super) const LAST_JUMP: f64 = 3.0;
+pub(super) const OF_TIME_DUE: f64 = 0.97;
+
+/// A board that has had its last planned pass keeps this share of its claim on the time.
+pub(super) const CLAIM_WHEN_SERVED: f64 = 0.1;
+
+/// A pass with less than this share of the last one's effort is not worth making. The time goes to polish.
+pub(super) const LEAST_OF_LAST: f64 = 0.3;
+
+/// A pass pauses after this long, to let other methods have the thread.
+pub(super) const LONGEST_TURN: Duration = Duration::from_secs(2);

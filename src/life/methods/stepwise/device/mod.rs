@@ -1,170 +1,148 @@
-//! One step back on a GPU: the host sets each stage's tables, and fetches the best parents at the end.
+//! A pass on a GPU. The shader anneals whole generations, and the host merges a board's replicas.
 
 #[cfg(test)]
 #[cfg(feature = "gpu")]
 mod model;
+mod shader;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use fearless_simd::Level;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::energy::{Energy, STEPS};
-use super::step::{Parent, Stepper, Task};
-use crate::gpu::{Gpu, Lost, Pace, Run, heat};
-use crate::life::Board;
-use crate::life::methods::torus::neighbourhood;
+pub(super) use shader::most_cells;
 
-/// The steps of an integer in one unit of energy.
-const UNIT: f32 = 32.0;
-const SWEEPS_A_ROUND: usize = 2;
-/// In each round a bump loses an eighth and this much, as it does on the CPU.
-const FADING: usize = 2;
-const HIGHEST_BUMP: usize = 400;
-const GROUP_THREADS: usize = 64;
-/// The workgroup memory that is not cells.
-const TABLE_BYTES: usize = 1024;
-/// The bit of a cell's word that holds the best parent.
-const KEPT: u32 = 11;
+use super::chain::{Chain, Cover};
+use super::crossover::{Criterion, Kept};
+use super::subproblem::Subproblem;
+use super::tables::{Energies, Schedule};
+use super::tile::Shape;
+use super::trained::TRAINED;
+use super::tuning::SEARCH_BLOCK;
+use crate::gpu::{Gpu, Lost};
+use crate::life::methods::anneal;
+use crate::life::{Board, Instance, Life};
+use crate::race::{Job, Turn};
+use shader::{Parent, Settings, Task};
 
-pub(super) fn most_cells(gpu: &Gpu) -> usize {
-    gpu.workgroup_bytes.saturating_sub(TABLE_BYTES) / size_of::<u32>()
-}
+/// A board's first pass takes this long for each cell and step, and each later one so many times longer.
+const FIRST_LENGTH: Duration = Duration::from_micros(10);
+const GROWTH: u32 = 5;
+/// A pass cannot pause. It takes at most this, half its boards' fair time, and most of the time left.
+const LONGEST_PASS: Duration = Duration::from_secs(120);
+const OF_TIME_LEFT: f32 = 0.7;
+/// The polish takes this share of the pass's time.
+const POLISH_SHARE: f32 = 0.3;
+/// So many of a board's best replicas are merged.
+const MERGED: usize = 16;
 
-/// The flips that one sweep tries.
-pub(super) fn flips((height, width): (usize, usize)) -> usize {
-    9 * (height / 3) * (width / 3)
-}
+/// The length of a board's longest pass on a GPU.
+#[derive(Debug, Default)]
+pub(crate) struct History(Duration);
 
-/// The energies of one dispatch, as integers.
-struct Stage {
-    heat: u32,
-    resting_weight: i32,
-    bump: i32,
-    wrong_cell: u32,
-    /// These three are by the low six bits of a code.
-    prior: [i32; 64],
-    far_miss: [i32; 64],
-    lives: [bool; 64],
-}
-
-impl Stage {
-    fn new(stepper: &Stepper<'_>, energy: &Energy, progress: f32) -> Self {
-        let (tables, whole) = (&stepper.tables, |energy: f32| (UNIT * energy).round() as i32);
-        let weight = tables.between(tables.weight, progress);
-        Self {
-            heat: heat(UNIT * tables.between(tables.temperature, progress)),
-            resting_weight: whole(weight),
-            bump: whole(tables.between(tables.bump, progress)),
-            wrong_cell: whole(tables.wrong_cell) as u32,
-            prior: energy.prior.map(whole),
-            far_miss: std::array::from_fn(|code| whole(weight * energy.far_miss[code % 16])),
-            lives: energy.lives,
+pub(super) fn take_turn(gpu: &Gpu, turn: &Turn<'_, Life>) {
+    let (jobs, began) = (turn.jobs(), Instant::now());
+    let random = &mut Xoshiro256PlusPlus::seed_from_u64(turn.seed());
+    let mut chains = Vec::from_iter(jobs.iter().map(|job| Chain::new(job.instance())));
+    let (length, delta, rule) =
+        (plan(jobs, &chains[0]), chains[0].delta(), jobs[0].instance().rule());
+    let (energies, schedule) = (&TRAINED.energies_for(rule), &TRAINED.tuning(1.0).whole);
+    let is_stopped = &|| jobs.iter().all(|job| job.last_stop().is_due());
+    for generation in (0..delta).rev() {
+        let length = (length / delta as u32).max(Duration::from_micros(1));
+        let settings = Settings { energies, schedule, rule, generation, length, is_stopped };
+        let tasks = Vec::from_iter(chains.iter().map(|chain| task(chain, generation)));
+        let dealt = Vec::from_iter(tasks.iter().cycle().take(gpu.groups().max(tasks.len())));
+        let (parents, _) = match shader::step_back(gpu, &settings, &dealt, random.next_u64()) {
+            Ok(result) => result,
+            Err(Lost) => return,
+        };
+        for (board, chain) in chains.iter_mut().enumerate() {
+            let replicas = parents[board..].iter().step_by(tasks.len());
+            merge(chain, generation, replicas.collect(), energies, schedule);
         }
     }
-
-    /// As the shader's `Orders`.
-    fn orders(&self, seed: u32, rounds: usize) -> Vec<u32> {
-        let Self { heat, resting_weight, bump, wrong_cell, prior, far_miss, lives } = self;
-        let looks = (0..64).map(|code| 2 * prior[code].max(0) as u32 + u32::from(lives[code]));
-        let changes = itertools::iproduct!(STEPS, 0..64).map(|(step, code)| {
-            let after = (code + step as usize) % 64;
-            let field = |table: &[i32; 64]| (table[after] - table[code]) & 0x7fff;
-            (field(prior)
-                | field(far_miss) << 15
-                | (i32::from(lives[after]) - i32::from(lives[code])) << 30) as u32
-        });
-        let head = [seed, rounds as u32, *heat, *resting_weight as u32, *bump as u32, *wrong_cell];
-        head.into_iter().chain(looks).chain(changes).collect()
+    let rough = Vec::from_iter(jobs.iter().zip(chains.iter().map(Chain::answer)));
+    for (job, start) in &rough {
+        job.offer(start.clone());
+        let History(longest) = &mut job.hint().stepwise_on_gpu;
+        *longest = length.max(*longest);
     }
+    anneal::polish(&rough, Some(gpu), began.elapsed().mul_f32(POLISH_SHARE), random.next_u64());
 }
 
-fn threads(size: (usize, usize)) -> usize {
-    (flips(size) / 9).min(GROUP_THREADS)
+/// A batch is treated as its middle board would be.
+fn plan(jobs: &[Job<'_, Life>], like: &Chain<'_>) -> Duration {
+    let mut lengths = Vec::from_iter(jobs.iter().map(|job| job.hint().stepwise_on_gpu.0));
+    lengths.sort();
+    let first = FIRST_LENGTH * (like.current.area() * like.delta()) as u32;
+    let fair =
+        jobs.iter().try_fold(Duration::ZERO, |sum, job| sum.checked_add(job.fair_time()? / 2));
+    let left =
+        jobs.iter().filter_map(|job| Some(job.last_stop().time_left()?.mul_f32(OF_TIME_LEFT)));
+    left.chain(fair)
+        .fold(first.max(lengths[lengths.len() / 2] * GROWTH).min(LONGEST_PASS), Duration::min)
 }
 
-fn load<'a>(gpu: &'a Gpu, tasks: &[Task]) -> Result<Run<'a>, Lost> {
-    let size @ (height, width) = tasks[0].child.size();
-    let word = |task: &Task, cell: usize| {
-        let has = |board: &Board, cell: usize| board.get(cell / width, cell % width);
-        let allows = |mask: &Option<Board>| mask.as_ref().is_none_or(|mask| has(mask, cell));
-        let code = task.parent.as_ref().map_or(0, |parent| {
-            let around = neighbourhood(size, cell).into_iter().zip([0, 1, 1, 1, 1, 2, 2, 2, 2]);
-            around
-                .filter(|&(other, _)| has(parent, other))
-                .map(|(_, kind)| STEPS[kind] as u32)
-                .sum()
-        });
-        let [wanted, scored, movable] = [
-            has(&task.child, cell) && allows(&task.scored),
-            allows(&task.scored),
-            allows(&task.movable),
-        ]
-        .map(u32::from);
-        code | wanted << 8 | scored << 9 | movable << 10
-    };
-    let state = Vec::from_iter(
-        itertools::iproduct!(tasks, 0..height * width).map(|(task, cell)| word(task, cell)),
-    );
-    let constants = [
-        ("HEIGHT", height),
-        ("WIDTH", width),
-        ("THREADS", threads(size)),
-        ("SWEEPS_A_ROUND", SWEEPS_A_ROUND),
-        ("FADING", FADING),
-        ("HIGHEST_BUMP", HIGHEST_BUMP),
-    ];
-    gpu.load(include_str!("sweep.wgsl"), &constants, &state, &vec![u32::MAX; 2 * tasks.len()])
-}
-
-/// `bests` are the results of the last dispatch.
-fn fetch(
-    run: &Run<'_>,
-    (height, width): (usize, usize),
-    bests: &[u32],
-) -> Result<Vec<Parent>, Lost> {
-    let all = 0..bests.len() / 2 * height * width;
-    let parent = |(cells, &[worth, wrong]): (&[u32], &[u32; 2])| Parent {
-        board: Board::from_fn(height, width, |row, column| {
-            cells[row * width + column] >> KEPT & 1 == 1
-        }),
-        wrong,
-        energy: worth as f32 / UNIT,
-    };
-    Ok(run.fetch(&[all])?.chunks(height * width).zip(bests.as_chunks().0).map(parent).collect())
-}
-
-/// As [`Stepper::step_back`]. Also returns the sweeps that it took.
-pub(super) fn step_back(
-    gpu: &Gpu,
-    stepper: &Stepper<'_>,
-    tasks: &[Task],
+/// The step's subproblem for each block of the board, with the block's cells.
+fn blocks<'a>(
+    chain: &'a Chain<'_>,
     generation: usize,
-    seed: u64,
-) -> Result<(Vec<Parent>, usize), Lost> {
-    let Some(size) = tasks.first().map(|task| task.child.size()) else {
-        return Ok((Vec::new(), 0));
-    };
-    let (began, random) = (Instant::now(), &mut Xoshiro256PlusPlus::seed_from_u64(seed));
-    let (run, energy) = (load(gpu, tasks)?, stepper.energy(generation));
-    let iterations =
-        (SWEEPS_A_ROUND + 2) * (size.0 * size.1).div_ceil(threads(size)) + 40 * SWEEPS_A_ROUND;
-    let mut pace = Pace::new(stepper.longest, iterations);
-    let (mut bests, mut sweeps, mut progress, mut last_gain) = (Vec::new(), 0, 0.0, 0.0);
-    loop {
-        let stage = Stage::new(stepper, &energy, progress);
-        let now = pace.time(|rounds| {
-            let rounds = rounds.min(stepper.sweeps.div_ceil(16 * SWEEPS_A_ROUND));
-            sweeps += rounds * SWEEPS_A_ROUND;
-            run.dispatch(tasks.len(), &stage.orders(random.next_u32(), rounds))
-        })?;
-        if std::mem::replace(&mut bests, now) != bests {
-            last_gain = progress;
-        }
-        progress = stepper.progress(sweeps, began);
-        let is_right = bests.as_chunks().0.iter().all(|&[_, wrong]| wrong == 0);
-        if stepper.is_over(generation, is_right, progress, last_gain) {
-            return Ok((fetch(&run, size, &bests)?, sweeps));
-        }
+) -> impl Iterator<Item = (Subproblem, super::tile::Tile)> + 'a {
+    let cover = Cover::new(chain.size(), SEARCH_BLOCK);
+    let cells = cover.shape().middle(cover.block());
+    cover
+        .corners((0, 0))
+        .map(move |corner| (Subproblem::new(Level::new(), chain, generation, corner), cells))
+}
+
+fn task(chain: &Chain<'_>, generation: usize) -> Task {
+    let mut free = Board::blank(chain.size().0, chain.size().1);
+    for (problem, cells) in blocks(chain, generation) {
+        let changes = cells & !problem.grade(cells).1 & !problem.cut(&free);
+        Shape::flip(&mut free, problem.corner, changes);
     }
+    let (scored, movable) =
+        (chain.matters(generation + 1).cloned(), chain.may_live(generation).cloned());
+    Task { child: chain.generations[generation + 1].clone(), scored, free, movable }
+}
+
+/// Takes the best replica, and crosses the next best into it.
+fn merge(
+    chain: &mut Chain<'_>,
+    generation: usize,
+    mut replicas: Vec<&Parent>,
+    energies: &Energies,
+    schedule: &Schedule,
+) {
+    replicas.sort_by_key(|parent| parent.energy);
+    let mut best = replicas[0].board.clone();
+    for (problem, cells) in blocks(chain, generation) {
+        let criterion = Criterion::new(energies, schedule, generation, problem.depth());
+        let before = problem.cut(&best);
+        let mut kept = Kept::new(&problem, before, problem.grade(problem.shape.all).1);
+        for other in replicas.iter().take(MERGED).skip(1) {
+            let other = kept.parent ^ (kept.parent ^ problem.cut(&other.board)) & cells;
+            kept.absorb(&problem, &other, &criterion);
+        }
+        Shape::flip(&mut best, problem.corner, kept.parent ^ before);
+    }
+    chain.generations[generation] = best;
+}
+
+/// Takes the board one step back in every workgroup, for about so long, and returns the flips tried.
+pub(super) fn flips_in(gpu: &Gpu, board: &Instance, length: Duration) -> Option<usize> {
+    let (chain, schedule) = (Chain::new(board), &TRAINED.tuning(1.0).whole);
+    let (task, energies) = (task(&chain, chain.delta() - 1), &TRAINED.energies);
+    let settings = Settings {
+        energies,
+        schedule,
+        rule: board.rule(),
+        generation: 2,
+        length,
+        is_stopped: &|| false,
+    };
+    let (_, sweeps) = shader::step_back(gpu, &settings, &vec![&task; gpu.groups()], 0).ok()?;
+    Some(gpu.groups() * shader::flips(chain.size()) * sweeps)
 }

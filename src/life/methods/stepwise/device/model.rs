@@ -2,11 +2,12 @@
 
 use itertools::iproduct;
 
+use super::shader::*;
 use super::*;
 use crate::gpu::random::{draw, threshold};
 use crate::life::Rule;
 use crate::life::methods::device::tests::{software_or_better, varied_boards};
-use crate::life::methods::stepwise::chain::StepConstraints;
+use crate::life::methods::torus::neighbourhood;
 
 const ROUNDS: usize = 3;
 
@@ -42,8 +43,9 @@ impl Model<'_> {
             let (code, is_wrong) = self.look(cell);
             let far_miss =
                 if self.has(Some(&self.task.child), cell) { stage.far_miss[code] } else { 0 };
-            stage.prior[code]
-                + i32::from(is_wrong) * (stage.resting_weight + self.bumps[cell] + far_miss)
+            let weight = (stage.resting_weight + self.bumps[cell])
+                / if self.has(Some(&self.task.free), cell) { 4 } else { 1 };
+            stage.prior[code] + i32::from(is_wrong) * (weight + far_miss)
         };
         neighbourhood(self.task.child.size(), middle).map(energy).iter().sum()
     }
@@ -82,26 +84,30 @@ impl Model<'_> {
 fn the_shader_and_its_model_give_identical_boards() {
     let (gpu, mut alive) = (software_or_better(), 0);
     for instance in varied_boards() {
-        let (own, stepper) = (StepConstraints::new(&instance), Stepper::new(instance.rule(), 0));
-        let (child, delta) = (&own.canvas.target, own.delta());
-        let tasks = [None, Some(child.clone())].map(|parent| Task {
-            child: child.clone(),
-            scored: own.matters(delta).cloned(),
-            parent,
-            movable: own.may_live(delta - 1).cloned(),
-        });
+        let (chain, schedule) = (Chain::new(&instance), &TRAINED.long.whole);
+        let (child, energies) = (&chain.canvas.target, &TRAINED.energies_for(instance.rule()));
+        let settings = Settings {
+            energies,
+            schedule,
+            rule: instance.rule(),
+            generation: 2,
+            length: Duration::ZERO,
+            is_stopped: &|| false,
+        };
+        let plain = task(&chain, chain.delta() - 1);
+        let tasks = [&plain, &Task { free: child.clone(), ..task(&chain, chain.delta() - 1) }];
         let cells =
             |board: &Board| Vec::from_iter((0..board.height()).flat_map(|row| board.row(row)));
-        let mut models = tasks.each_ref().map(|task| Model {
+        let mut models = tasks.map(|task| Model {
             task,
             rule: instance.rule(),
-            parent: task.parent.as_ref().map_or(vec![false; child.area()], cells),
+            parent: vec![false; child.area()],
             bumps: vec![0; child.area()],
             best: ([u32::MAX; 2], Vec::new()),
         });
         let run = load(&gpu, &tasks).unwrap();
         for (seed, progress) in [(1, 0.0), (2, 0.9)] {
-            let stage = Stage::new(&stepper, &stepper.energy(2), progress);
+            let stage = Stage::new(&settings, progress);
             let bests = run.dispatch(tasks.len(), &stage.orders(seed, ROUNDS)).unwrap();
             for (number, (model, parent)) in
                 models.iter_mut().zip(fetch(&run, child.size(), &bests).unwrap()).enumerate()

@@ -29,6 +29,7 @@ const WANTED = 1u << 8u;
 const SCORED = 1u << 9u;
 const MOVABLE = 1u << 10u;
 const KEPT = 1u << 11u;
+const FREE = 1u << 12u;
 
 const CELLS = HEIGHT * WIDTH;
 const ACROSS = WIDTH / 3u;
@@ -55,7 +56,7 @@ fn gain(row: vec3u, kinds: vec3u, alive: u32) -> i32 {
     let places = kinds * 64u + ((row - steps(kinds) * alive) & vec3u(63u));
     let change = vec3i(changes[places.x], changes[places.y], changes[places.z]);
     let is_wanted = (row & vec3u(WANTED)) != vec3u(0u);
-    let weight = vec3i(row >> vec3u(16u)) + orders.resting_weight;
+    let weight = (vec3i(row >> vec3u(16u)) + orders.resting_weight) >> ((row & vec3u(FREE)) / (FREE / 2u));
     let child = select(vec3i(0), weight, (row & vec3u(SCORED)) != vec3u(0u)) * (change >> vec3u(30u));
     let sum = extractBits(change, 0u, 15u) + select(child, extractBits(change, 15u, 15u) - child, is_wanted);
     return sum.x + sum.y + sum.z;
