@@ -24,9 +24,11 @@ const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/life/methods/stepwi
 /// No figure in the docs is measured on boards from seeds this high.
 const FIRST_SEED: u64 = 1 << 40;
 
-/// Delta, the least population, and the sweeps a step. They range from passes that leave dozens of
-/// errors to passes that make most boards exact.
-const CASES: [(u32, usize, f64); 8] = [
+/// Delta, the least population, and the sweeps a step.
+type Case = (u32, usize, f64);
+
+/// They range from passes that leave dozens of errors to passes that make most boards exact.
+const CASES: [Case; 10] = [
     (5, 100, 4000.0),
     (5, 60, 3000.0),
     (4, 100, 3000.0),
@@ -35,6 +37,8 @@ const CASES: [(u32, usize, f64); 8] = [
     (3, 110, 12_000.0),
     (5, 50, 16_000.0),
     (2, 130, 2000.0),
+    (1, 130, 2000.0),
+    (1, 70, 1500.0),
 ];
 
 /// An inexact board counts as having this many more errors.
@@ -48,6 +52,7 @@ fn main() -> Result<()> {
     let length =
         Duration::from_secs(arguments.next().context("give the seconds to train for")?.parse()?);
     let pace = arguments.next().map_or(Ok(PACE), |pace| pace.parse())?;
+
     report("before", &TRAINED);
     if length.is_zero() {
         return Ok(());
@@ -57,10 +62,9 @@ fn main() -> Result<()> {
         let (random, mut variance) = (&mut Xoshiro256PlusPlus::from_rng(&mut rand::rng()), 0.01);
         while began.elapsed() < length {
             let mut own = tables.lock().clone();
-            let signs =
-                own.numbers(1.0).into_iter().map(|_| if random.random() { 1.0 } else { -1.0 });
-            let direction = Vec::from_iter(signs);
-            let lead = lead(&own, &direction, random);
+            let case = CASES[random.random_range(0..CASES.len())];
+            let direction = direction(&mut own, case.0, random);
+            let lead = lead(&own, &direction, case, random);
             variance += 0.03 * (lead * lead - variance);
             let distance = pace * (1.1 - began.elapsed().div_duration_f32(length)) * lead
                 / f32::sqrt(variance);
@@ -103,9 +107,22 @@ fn shift(tables: &mut Tables, direction: &[f32], distance: f32) {
     }
 }
 
+/// A step up or down in each number that boards of this delta depend on.
+fn direction(tables: &mut Tables, delta: u32, random: &mut Xoshiro256PlusPlus) -> Vec<f32> {
+    let (all, single) = (tables.numbers(1.0).len(), tables.single.numbers(1.0).len());
+    let is_used = |index: usize| (index >= all - single) == (delta == 1);
+    (0..all)
+        .map(|index| f32::from(is_used(index)) * if random.random() { 1.0 } else { -1.0 })
+        .collect()
+}
+
 /// How much better a step along the direction is than one against it, from -1 to 1.
-fn lead(tables: &Tables, direction: &[f32], random: &mut Xoshiro256PlusPlus) -> f32 {
-    let (delta, least, sweeps) = CASES[random.random_range(0..CASES.len())];
+fn lead(
+    tables: &Tables,
+    direction: &[f32],
+    (delta, least, sweeps): Case,
+    random: &mut Xoshiro256PlusPlus,
+) -> f32 {
     let seed = random.random_range(100..FIRST_SEED);
     let boards = boards(seed, delta, least);
     let [ahead, behind] = [1.0, -1.0].map(|distance| {

@@ -125,6 +125,9 @@ impl Annealer<'_> {
                 }
             }
             done += 1;
+            if done < periods && progress_at(done as f32) < FIRST_CROSSOVER && !self.is_stopped() {
+                continue;
+            }
             kernel.read(&mut parents);
             // A start needs no parent, so one that is right is as good as any.
             let is_open = |lane: &Lane| generation > 0 || lane.kept.errors > lane.inherited;

@@ -114,7 +114,7 @@ impl Kept {
                 continue;
             }
             let Cluster { cells, near, rows } = Cluster::take(shape, &mut differences, first);
-            let (mut breaks, mut penalised, mut changes) = (0, 0, 0);
+            let (mut breaks, mut penalised, mut changes, mut removed) = (0, 0, 0, 0);
             for row in set_bits(rows) {
                 let count = |word: u32| word.count_ones() as i32;
                 let wrong = |child: &Tile| {
@@ -123,9 +123,18 @@ impl Kept {
                 breaks += wrong(&other_child) - wrong(&self.child);
                 let dear = cells.0[row] & self.penalised.0[row];
                 penalised += count(dear & other.0[row]) - count(dear & self.parent.0[row]);
+                removed |= cells.0[row] & self.parent.0[row];
                 changes |= (other_child.0[row] ^ self.child.0[row]) & near.0[row];
             }
-            if breaks > MOST_NEW_BREAKS {
+            let mut most_gain = || {
+                let misses = misses.get_or_insert_with(|| problem.misses(self.child));
+                criterion.error * errors_in_reach(problem, misses, &near, rows) as f32
+            };
+            // Most clusters are noise that only adds cells, which the prior hardly ever favours.
+            let is_noise = removed == 0
+                && (changes == 0
+                    || (breaks >= 0 && criterion.wrong_child * breaks as f32 >= most_gain()));
+            if breaks > MOST_NEW_BREAKS || is_noise {
                 continue;
             }
             // Around the cluster, the other parent is just what the kept one would become.
@@ -134,12 +143,8 @@ impl Kept {
                 + criterion.change_in_rows(shape, &self.parent, other, &near, rows);
             let (mut child, mut errors) = (self.child, self.errors);
             if changes != 0 {
-                if loss > 0.0 {
-                    let misses = misses.get_or_insert_with(|| problem.misses(self.child));
-                    if loss > criterion.error * errors_in_reach(problem, misses, &near, rows) as f32
-                    {
-                        continue;
-                    }
+                if loss > 0.0 && loss > most_gain() {
+                    continue;
                 }
                 child = child ^ (child ^ other_child) & near;
                 errors = problem.errors(child);

@@ -36,13 +36,14 @@ impl Pass {
         &mut self,
         annealer: &mut Annealer<'_>,
         chains: &mut [Chain<'_>],
-        tuning: &Tuning,
+        tunings: &[Tuning; 2],
         affordable: impl Fn() -> Option<f64>,
     ) -> bool {
-        let (boards, shares) = (chains.len() as f64, tuning.plan.shares(chains[0].delta()));
+        let (boards, shares) = (chains.len() as f64, tunings[1].plan.shares(chains[0].delta()));
         let mut charged = annealer.work;
         loop {
-            let [anneal_share, _] = shares[self.generation];
+            let ([anneal_share, _], tuning) =
+                (shares[self.generation], &tunings[self.generation.min(1)]);
             let rest = (1.0 - self.spent).max(f64::EPSILON);
             let most = affordable().map_or(f64::INFINITY, |work| work / rest);
             let budget = (self.effort * boards).min(most).max(f64::MIN_POSITIVE);

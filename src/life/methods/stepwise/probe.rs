@@ -40,13 +40,14 @@ pub fn errors_after_pass(
     let (delta, energies) = (chains[0].delta(), tables.energies_for(rule));
     let effort = work(chains[0].size(), sweeps * delta as f64) / batch_size() as f64;
     let length = |board| Forecast::new(board, Experience::default(), batch_size()).length(effort);
-    let tuning = tables.tuning(boards.iter().map(length).sum::<f32>() / boards.len() as f32);
+    let tunings =
+        tables.tunings(delta, boards.iter().map(length).sum::<f32>() / boards.len() as f32);
     let mut annealer = annealer(Level::new(), &energies, rule, seed);
-    Pass::new(effort, delta).run(&mut annealer, &mut chains, &tuning, || None);
+    Pass::new(effort, delta).run(&mut annealer, &mut chains, &tunings, || None);
 
     let (starts, polish) = (
         Vec::from_iter(chains.iter().map(Chain::answer)),
-        tuning.plan.polish_share(delta) * annealer.work,
+        tunings[1].plan.polish_share(delta) * annealer.work,
     );
     let starts = Vec::from_iter(boards.iter().zip(&starts));
     let (polished, _) = anneal::refine(&starts, anneal::POLISH_HEAT, seed, |work| work < polish);
@@ -62,7 +63,7 @@ pub(crate) fn sweep(level: Level, board: &Instance, sweeps: usize) -> usize {
     let mut chains = Vec::from_iter((0..lanes_at(level)).map(|_| Chain::new(board)));
     let (mut annealer, size) =
         (annealer(level, &TRAINED.energies, board.rule(), 0), chains[0].size());
-    let (tuning, generation) = (TRAINED.tuning(0.0), chains[0].delta() - 1);
+    let (tuning, generation) = (&TRAINED.short, chains[0].delta() - 1);
     let step = Step::new(&annealer, &chains, &tuning.whole, generation, work(size, sweeps as f64));
     step.round(&mut annealer, &mut chains, 0.0);
     chains.len() * size.0 * size.1 * sweeps

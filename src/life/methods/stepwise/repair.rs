@@ -106,7 +106,7 @@ impl Repair<'_> {
         };
         let mut patches = Vec::from_iter(sites.iter().map(patch));
         let has_choice = generation + 1 < chains[0].delta();
-        if has_choice && annealer.random.random::<f32>() < plan.backtracking[generation.min(1)] {
+        if has_choice && annealer.random.random::<f32>() < plan.backtracking {
             self.push_children(annealer, chains, &mut patches);
         }
 

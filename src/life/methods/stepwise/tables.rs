@@ -48,6 +48,10 @@ parameters! {
         short: Tuning = 1.0,
         /// For one that may leave none.
         long: Tuning = 1.0,
+/// For generation 0, which needs no parent. Its plan's shares of the effort are not used.
+start: Tuning = 1.0,
+/// For delta 1, whose child is natural.
+single: Tuning = 1.0,
     }
 
     /// In units of about the temperature.
@@ -118,8 +122,8 @@ parameters! {
         window_sweeps: f32 = 0.5,
         /// How far its centre may lie from the break.
         scatter: f32 = 0.8,
-        /// The chance that the child is changed first: for generation 0, and for the others.
-        backtracking: [f32; 2] = 0.2,
+        /// The chance that the child is changed first.
+backtracking: f32 = 0.2,
         /// The side of the child's window.
         push_window: f32 = 1.2,
         /// Log2 of its sweeps, for each 1,024 of the parent's.
@@ -134,13 +138,16 @@ parameters! {
 }
 
 impl Tables {
-    /// From `short` at 0 to `long` at 1.
-    pub(super) fn tuning(&self, length: f32) -> Tuning {
+    /// For generation 0, and for the others. The latter goes from `short` at length 0 to `long` at 1.
+    pub(super) fn tunings(&self, delta: usize, length: f32) -> [Tuning; 2] {
+        if delta == 1 {
+            return [self.single.clone(), self.single.clone()];
+        }
         let (mut tuning, mut long) = (self.short.clone(), self.long.clone());
         for ((own, _), (long, _)) in tuning.numbers(0.0).into_iter().zip(long.numbers(0.0)) {
             *own += length * (*long - *own);
         }
-        tuning
+        [self.start.clone(), tuning]
     }
 
     /// The energies are Conway's for a rule that differs only where cells are crowded. Of any other,

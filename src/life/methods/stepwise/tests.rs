@@ -47,7 +47,12 @@ fn grown(boards: &[Instance], sweeps: f64) -> Vec<Chain<'_>> {
     let (mut chains, rule) = (Vec::from_iter(boards.iter().map(Chain::new)), boards[0].rule());
     let energies = TRAINED.energies_for(rule);
     let annealer = &mut annealer(Level::new(), &energies, rule, 1);
-    assert!(pass(&chains[0], sweeps).run(annealer, &mut chains, &TRAINED.long, || None));
+    assert!(pass(&chains[0], sweeps).run(
+        annealer,
+        &mut chains,
+        &TRAINED.tunings(boards[0].delta() as usize, 1.0),
+        || None
+    ));
     chains
 }
 
@@ -186,7 +191,11 @@ fn repair_lowers_the_errors_and_never_raises_them() {
     let mut chains = grown(&boards, 200.0);
     let before = Vec::from_iter(chains.iter().map(errors));
     let annealer = &mut annealer(Level::new(), &TRAINED.energies, Rule::CONWAY, 2);
-    Repair { tuning: &TRAINED.long, generation: 0, sweeps: 400.0 }.run(annealer, &mut chains, 0.02);
+    Repair { tuning: &TRAINED.start, generation: 0, sweeps: 400.0 }.run(
+        annealer,
+        &mut chains,
+        0.02,
+    );
     let after = Vec::from_iter(chains.iter().map(errors));
     assert!(after.iter().zip(&before).all(|(after, before)| after <= before) && after != before);
 }
@@ -204,7 +213,7 @@ fn a_pass_that_keeps_going_through_checkpoints_ends_as_well_as_a_whole_one() {
             is_stopped,
             ..annealer(Level::new(), &TRAINED.energies, Rule::CONWAY, pauses)
         };
-        if pass.run(&mut annealer, &mut chains, &TRAINED.long, || None) {
+        if pass.run(&mut annealer, &mut chains, &TRAINED.tunings(3, 1.0), || None) {
             break;
         }
         pauses += 1;

@@ -11,6 +11,9 @@ pub(super) const MOST_NEW_BREAKS: i32 = 2;
 pub(super) const SWEEPS_A_REWEIGHING: usize = 2;
 pub(super) const SWEEPS_A_CROSSOVER: usize = 16;
 
+/// Before this much of a schedule, the annealer has nothing worth keeping.
+pub(super) const FIRST_CROSSOVER: f32 = 0.1;
+
 /// The tables are made anew for each crossover or, in a run with fewer crossovers than this, so many times.
 pub(super) const FEW_CROSSOVERS: usize = 16;
 pub(super) const STAGES_IN_SHORT_RUNS: usize = 4;

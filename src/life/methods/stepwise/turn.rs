@@ -113,7 +113,10 @@ impl<'a, 'b> Batch<'a, 'b> {
     fn run(mut self, random: Xoshiro256PlusPlus) {
         let (began, jobs, rule) = (Instant::now(), &self.jobs, self.jobs[0].instance().rule());
         let effort = self.pass.effort / replicas(jobs).sqrt();
-        let tuning = TRAINED.tuning(mean(jobs, |job| forecast(job).length(effort).into()) as f32);
+        let tunings = TRAINED.tunings(
+            self.chains[0].delta(),
+            mean(jobs, |job| forecast(job).length(effort).into()) as f32,
+        );
         let stops = Vec::from_iter(jobs.iter().map(|job| job.last_stop()));
         let is_due = || began.elapsed() >= LONGEST_TURN || stops.iter().copied().all(Stop::is_due);
         let energies = &TRAINED.energies_for(rule);
@@ -126,14 +129,14 @@ impl<'a, 'b> Batch<'a, 'b> {
             work: 0.0,
         };
         let limit = || affordable(jobs).filter(|_| self.is_last).map(|work| OF_TIME_DUE * work);
-        let is_whole = self.pass.run(&mut annealer, &mut self.chains, &tuning, limit);
+        let is_whole = self.pass.run(&mut annealer, &mut self.chains, &tunings, limit);
 
         jobs[0].count_work(annealer.work);
         let seconds = began.elapsed().as_secs_f64();
         // A turn counts by its length, so that a few milliseconds of noise do not upset the plans.
         SPEED.set((SPEED.get() * 0.1 + annealer.work) / (0.1 + seconds));
         if is_whole {
-            let share = tuning.plan.polish_share(self.chains[0].delta());
+            let share = tunings[1].plan.polish_share(self.chains[0].delta());
             self.finish(
                 share * annealer.work.max(self.pass.spent * self.pass.effort * jobs.len() as f64),
                 annealer.random.next_u64(),

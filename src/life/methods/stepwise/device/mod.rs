@@ -47,7 +47,7 @@ pub(super) fn take_turn(gpu: &Gpu, turn: &Turn<'_, Life>) {
     let mut chains = Vec::from_iter(jobs.iter().map(|job| Chain::new(job.instance())));
     let (length, delta, rule) =
         (plan(jobs, &chains[0]), chains[0].delta(), jobs[0].instance().rule());
-    let (energies, schedule) = (&TRAINED.energies_for(rule), &TRAINED.tuning(1.0).whole);
+    let (energies, schedule) = (&TRAINED.energies_for(rule), &TRAINED.long.whole);
     let is_stopped = &|| jobs.iter().all(|job| job.last_stop().is_due());
     for generation in (0..delta).rev() {
         let length = (length / delta as u32).max(Duration::from_micros(1));
@@ -133,7 +133,7 @@ fn merge(
 
 /// Takes the board one step back in every workgroup, for about so long, and returns the flips tried.
 pub(super) fn flips_in(gpu: &Gpu, board: &Instance, length: Duration) -> Option<usize> {
-    let (chain, schedule) = (Chain::new(board), &TRAINED.tuning(1.0).whole);
+    let (chain, schedule) = (Chain::new(board), &TRAINED.long.whole);
     let (task, energies) = (task(&chain, chain.delta() - 1), &TRAINED.energies);
     let settings = Settings {
         energies,
