@@ -36,8 +36,8 @@ impl Forecast {
         let (boards, sweep) =
             (canvas.area() as f64 / CONTEST_CELLS, work(canvas.size(), 1.0) / lanes as f64);
         let population = instance.target().population() as f64 / boards;
-        let by_looks =
-            0.016 * delta.min(5.0).powi(2) * delta * boards * (population + 8.0).powf(1.7);
+        let crowding = SPARSE_POPULATION.powi(3) + population.min(DENSE_POPULATION).powi(3);
+let by_looks = DIFFICULTY * delta.min(5.0).powi(2) * delta * boards * crowding;
         let shown = (experience.errors as f64 + INEXACT_ERRORS)
             * (experience.effort / sweep).powf(ERROR_EXPONENT);
         let weight = if experience.effort > 0.0 { EXPERIENCE } else { 0.0 };
@@ -46,7 +46,9 @@ impl Forecast {
 
     /// Its claim on the time, relative to other boards'.
     pub(super) fn claim(self) -> f64 {
-        (self.difficulty * self.sweep.powf(ERROR_EXPONENT)).powf((1.0 + ERROR_EXPONENT).recip())
+        let share = (self.difficulty * self.sweep.powf(ERROR_EXPONENT))
+            .powf((1.0 + ERROR_EXPONENT).recip());
+        share * (1.0 + LOW_DELTA_CLAIM / self.delta.powi(4))
     }
 
     /// From 0 for a short pass to 1 for a long one.
@@ -58,7 +60,7 @@ impl Forecast {
 
     pub(super) fn first_effort(self) -> f64 {
         let sweeps = (self.difficulty / self.boards / FIRST_ERRORS).powf(ERROR_EXPONENT.recip());
-        self.sweep * sweeps.clamp(FIRST_SWEEPS[0] * self.delta, FIRST_SWEEPS[1] * self.delta)
+        self.sweep * sweeps.clamp(FEWEST_FIRST_SWEEPS * self.delta, MOST_FIRST_SWEEPS * self.delta)
     }
 }
 

@@ -49,23 +49,19 @@ struct Cell<S: Simd> {
     is_wanted: Bytes<S>,
 }
 
-type Plane<T> = [[T; SIDE]; SIDE];
-
-fn plane<T: Copy>(value: T) -> Box<Plane<T>> {
-    Box::new([[value; SIDE]; SIDE])
-}
+type Plane<T> = Vec<[T; SIDE]>;
 
 pub(super) struct Kernel<S: Simd> {
     simd: S,
     shape: Shape,
-    /// The rows and columns of the cells that may flip, and of their children.
+    /// The rows and columns of the cells that may flip, and of their children. The planes have only the children's rows.
     window: [Range<usize>; 2],
     children: [Range<usize>; 2],
-    cells: Box<Plane<Cell<S>>>,
+    cells: Plane<Cell<S>>,
     /// 1 where the cell may live, and what that costs.
-    limits: Box<Plane<[Bytes<S>; 2]>>,
+    limits: Plane<[Bytes<S>; 2]>,
     /// The child's grade, and its weight's bump.
-    weighting: Box<Plane<[Bytes<S>; 2]>>,
+    weighting: Plane<[Bytes<S>; 2]>,
 }
 
 impl<S: Simd> Kernel<S> {
@@ -81,16 +77,18 @@ impl<S: Simd> Kernel<S> {
         let (zero, (top, left)) = (Bytes::<S>::splat(simd, 0), shape.margin(window));
         let grown =
             |first: usize, length: usize| first.saturating_sub(1)..first + length + first.min(1);
+        let children = [grown(top, window.0), grown(left, window.1)];
+        let rows = children[0].len();
         let mut kernel = Self {
             simd,
             shape,
             window: [top..top + window.0, left..left + window.1],
-            children: [grown(top, window.0), grown(left, window.1)],
-            cells: plane(Cell { code: zero, weight: zero, is_wanted: zero }),
-            limits: plane([zero; 2]),
-            weighting: plane([zero; 2]),
+            children,
+            cells: vec![[Cell { code: zero, weight: zero, is_wanted: zero }; SIDE]; rows],
+            limits: vec![[[zero; 2]; SIDE]; rows],
+            weighting: vec![[[zero; 2]; SIDE]; rows],
         };
-        for row in kernel.children[0].clone() {
+        for (index, row) in kernel.children[0].clone().enumerate() {
             let [up, _, down] = around(row, shape.height);
             let parents = [
                 unpack(simd, lanes, |lane| lane.parent.0[up]),
@@ -107,12 +105,13 @@ impl<S: Simd> Kernel<S> {
                         code += cells[other] & 2;
                     }
                 }
-                kernel.cells[row][column] = Cell { code, weight: zero, is_wanted: wanted[column] };
-                kernel.limits[row][column] = [may_live[column] & 1, penalised[column] & penalty];
+                kernel.cells[index][column] =
+                    Cell { code, weight: zero, is_wanted: wanted[column] };
+                kernel.limits[index][column] = [may_live[column] & 1, penalised[column] & penalty];
             }
             for (number, lane) in lanes.iter().enumerate() {
                 for column in kernel.children[1].clone() {
-                    kernel.weighting[row][column][0][number] = lane.grades[row][column] as i8;
+                    kernel.weighting[index][column][0][number] = lane.grades[row][column] as i8;
                 }
             }
         }
@@ -125,9 +124,9 @@ impl<S: Simd> Kernel<S> {
         let (simd, [rows, columns], width) = (self.simd, self.window.clone(), self.shape.width);
         let (zero, change) = (Bytes::<S>::splat(simd, 0), &stage.neighbour);
         for row in rows {
-            let Ok([above, here, below]) =
-                self.cells.get_disjoint_mut(around(row, self.shape.height))
-            else {
+            let (index, count) = (row - self.children[0].start, self.cells.len());
+            let limits = &self.limits[index];
+            let Ok([above, here, below]) = self.cells.get_disjoint_mut(around(index, count)) else {
                 return;
             };
             let thresholds =
@@ -149,7 +148,7 @@ impl<S: Simd> Kernel<S> {
                     below[right].code - twice,
                 ];
 
-                let [may_live, penalty] = self.limits[row % SIDE][middle];
+                let [may_live, penalty] = limits[middle];
                 let edges = (second[0] & 1) + (second[2] & 1) + (first[1] & 1) + next;
                 let offset = here[middle].is_wanted & wanted_offset::<S>();
                 let own = second[1].min(offset + 15);
@@ -198,10 +197,11 @@ impl<S: Simd> Kernel<S> {
     /// Raises the weights of the wrong children, and lets the others sink to rest.
     #[inline(always)]
     pub(super) fn reweigh(&mut self, stage: &Stage<S>) {
-        let (zero, [rows, columns]) = (Bytes::<S>::splat(self.simd, 0), self.children.clone());
-        for row in rows {
-            let cells = self.cells[row][columns.clone()].iter_mut();
-            for (cell, [grade, bump]) in cells.zip(&mut self.weighting[row][columns.clone()]) {
+        let (zero, columns) = (Bytes::<S>::splat(self.simd, 0), self.children[1].clone());
+        for (cells, weighting) in self.cells.iter_mut().zip(&mut self.weighting) {
+            for (cell, [grade, bump]) in
+                cells[columns.clone()].iter_mut().zip(&mut weighting[columns.clone()])
+            {
                 let code = cell.code - (cell.is_wanted & wanted_offset::<S>());
                 let low = code & 15;
                 let lives =
@@ -222,7 +222,9 @@ impl<S: Simd> Kernel<S> {
         let inside = u32::MAX >> (SIDE - columns.len()) << columns.start;
         for row in rows {
             let mut bytes = [zero; SIDE / 8];
-            for (byte, eight) in bytes.iter_mut().zip(self.cells[row].as_chunks::<8>().0) {
+            for (byte, eight) in
+                bytes.iter_mut().zip(self.cells[row - self.children[0].start].as_chunks::<8>().0)
+            {
                 for cell in eight.iter().rev() {
                     *byte = *byte + *byte + (cell.code & 1);
                 }

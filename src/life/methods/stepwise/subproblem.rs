@@ -3,7 +3,7 @@
 //! Some wrong children heal and some explode, so a parent is run forward to count its real errors. Where
 //! the tile is only a part of its board, the chain supplies its outermost ring in each generation.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::chain::Chain;
 use super::tile::{SIDE, Shape, Tile};
@@ -70,22 +70,22 @@ impl Subproblem {
     }
 
     pub(super) fn child_of(&self, parent: Tile) -> Tile {
-        dispatch!(self.level, _ => self.shape.step(self.rule, parent) & self.computed | self.borders[0])
+        dispatch!(self.level, simd => self.shape.step(simd, self.rule, parent) & self.computed | self.borders[0])
     }
 
     /// The cells that a child gets wrong at the horizon.
     pub(super) fn misses(&self, child: Tile) -> Tile {
-        dispatch!(self.level, _ => self.run(child))
+        dispatch!(self.level, simd => self.run(simd, child))
     }
 
     pub(super) fn errors(&self, child: Tile) -> u32 {
-        dispatch!(self.level, _ => self.run(child).population())
+        dispatch!(self.level, simd => self.run(simd, child).population())
     }
 
     #[inline(always)]
-    fn run(&self, mut tile: Tile) -> Tile {
+    fn run<S: Simd>(&self, simd: S, mut tile: Tile) -> Tile {
         for &border in &self.borders[1..] {
-            tile = self.shape.step(self.rule, tile) & self.computed | border;
+            tile = self.shape.step(simd, self.rule, tile) & self.computed | border;
         }
         (tile ^ self.goal[0]) & self.goal[1]
     }
@@ -99,7 +99,9 @@ impl Subproblem {
             return (grades, area);
         }
         area.live_cells().for_each(|(row, column)| grades[row][column] = 1);
-        for (row, column) in (area & dispatch!(self.level, _ => self.influential())).live_cells() {
+        for (row, column) in
+            (area & dispatch!(self.level, simd => self.influential(simd))).live_cells()
+        {
             let mut flipped = self.child;
             flipped.0[row] ^= 1 << column;
             let added = self.errors(flipped).saturating_sub(inherited);
@@ -111,21 +113,18 @@ impl Subproblem {
 
     /// The child's cells whose flip shows in the next generation. Cells three apart are tried together.
     #[inline(always)]
-    fn influential(&self) -> Tile {
+    fn influential<S: Simd>(&self, simd: S) -> Tile {
         const EVERY_THIRD: u32 = 0x4924_9249;
-        let (next, mut influential) = (self.shape.step(self.rule, self.child), Tile::default());
-        for phase in 0..9 {
+        let (shape, mut influential) = (&self.shape, Tile::default());
+        let next = shape.step(simd, self.rule, self.child);
+        for (top, left) in itertools::iproduct!(0..3, 0..3) {
             let mut lattice = Tile::default();
-            lattice
-                .0
-                .iter_mut()
-                .skip(phase / 3)
-                .step_by(3)
-                .for_each(|row| *row = EVERY_THIRD << (phase % 3));
-            lattice = lattice & self.shape.all;
+            lattice.0.iter_mut().skip(top).step_by(3).for_each(|row| *row = EVERY_THIRD << left);
             let changes =
-                (self.shape.step(self.rule, self.child ^ lattice) ^ next) & self.shape.all;
-            influential = influential | lattice & self.shape.dilate(changes);
+                (shape.step(simd, self.rule, self.child ^ lattice & shape.all) ^ next) & shape.all;
+            for row in (top..shape.height).step_by(3) {
+                influential.0[row] |= lattice.0[row] & shape.dilate_row(&changes, row);
+            }
         }
         influential
     }

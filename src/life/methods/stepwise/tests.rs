@@ -1,6 +1,6 @@
 //! The parts of a pass against the plain rule, within budgets of work.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -21,7 +21,7 @@ use crate::life::{Board, Boundary, Instance, Life, Rule, Soups};
 use crate::race::Problem;
 use crate::simd::levels;
 
-const SIZES: [(usize, usize); 5] = [(3, 3), (4, 11), (13, 8), (25, 32), (32, 5)];
+const SIZES: [(usize, usize); 6] = [(31, 31), (3, 3), (4, 11), (13, 8), (25, 32), (32, 5)];
 
 fn noise((height, width): (usize, usize), density: f64, seed: u64) -> Board {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -58,11 +58,13 @@ fn grown(boards: &[Instance], sweeps: f64) -> Vec<Chain<'_>> {
 
 #[test]
 fn a_tile_steps_as_its_torus_does_from_any_corner() {
-    for (size, rule) in itertools::iproduct!(SIZES, ["B3/S23", "B0368/S1478"]) {
+    for ((_, level), size, rule) in itertools::iproduct!(levels(), SIZES, ["B3/S23", "B0368/S1478"])
+    {
         let (board, shape, rule) =
             (noise(size, 0.5, 1), Shape::within(size), rule.parse().unwrap());
         let corner = (size.0 - 1, size.1 / 2);
-        let stepped = shape.step(rule, shape.cut(&board, corner)) & shape.all;
+        let stepped =
+            dispatch!(level, simd => shape.step(simd, rule, shape.cut(&board, corner))) & shape.all;
         let mut pasted = Board::blank(size.0, size.1);
         Shape::flip(&mut pasted, corner, stepped);
         assert_eq!(pasted, torus::step(rule, &board));

@@ -2,10 +2,16 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+
 use crate::life::methods::gates::{Conway, Law, Sum};
+use crate::life::methods::torus::around;
 use crate::life::{Board, Rule};
 
 pub(super) const SIDE: usize = u32::BITS as usize;
+
+type Rows<S> = <S as Simd>::u32s;
 
 /// A row's first cell is its lowest bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,13 +79,19 @@ pub(super) struct Shape {
     pub(super) width: usize,
     /// Every cell.
     pub(super) all: Tile,
+    last_row: Tile,
 }
 
 impl Shape {
     /// As much of the board as fits.
     pub(super) fn within((height, width): (usize, usize)) -> Self {
-        let mut shape =
-            Self { height: height.min(SIDE), width: width.min(SIDE), all: Tile::default() };
+        let mut shape = Self {
+            height: height.min(SIDE),
+            width: width.min(SIDE),
+            all: Tile::default(),
+            last_row: Tile::default(),
+        };
+        shape.last_row.0[shape.height - 1] = u32::MAX;
         shape.all = shape.middle((shape.height, shape.width));
         shape
     }
@@ -133,48 +145,54 @@ impl Shape {
     }
 
     /// The live cells and their neighbours.
-    #[inline(always)]
     pub(super) fn dilate(&self, tile: Tile) -> Tile {
-        let [left, right] = self.beside(tile);
-        let wide = tile | left | right;
-        let [above, below] = self.above_and_below(wide);
-        (wide | above | below) & self.all
+        Tile(std::array::from_fn(
+            |row| if row < self.height { self.dilate_row(&tile, row) } else { 0 },
+        ))
     }
 
-    /// The next generation. It may have stray cells beyond the shape.
     #[inline(always)]
-    pub(super) fn step(&self, rule: Rule, tile: Tile) -> Tile {
-        let [left, right] = self.beside(tile);
-        let beside = Sum::of_two(left, right);
-        let line = beside.plus(tile);
-        let (ones, twos) = (self.above_and_below(line.ones), self.above_and_below(line.twos));
-        let (above, below) =
-            (Sum { ones: ones[0], twos: twos[0] }, Sum { ones: ones[1], twos: twos[1] });
-        match rule {
-            Rule::CONWAY => Conway.next_state(above, beside, below, tile),
-            _ => rule.next_state(above, beside, below, tile),
+    pub(super) fn dilate_row(&self, tile: &Tile, row: usize) -> u32 {
+        let [up, _, down] = around(row, self.height);
+        self.spread(tile.0[up] | tile.0[row] | tile.0[down])
+    }
+
+    /// The next generation. The tile must have no cell beyond the shape, and the result may have some.
+    #[inline(always)]
+    pub(super) fn step<S: Simd>(&self, simd: S, rule: Rule, tile: Tile) -> Tile {
+        let vectors = SIDE / Rows::<S>::LEN;
+        let load = |tile: &Tile, index: usize| {
+            Rows::<S>::from_slice(
+                simd,
+                &tile.0[index % vectors * Rows::<S>::LEN..][..Rows::<S>::LEN],
+            )
+        };
+        let (top, bottom) = (tile.0[0], tile.0[(self.height - 1) % SIDE]);
+        let (mut next, far) = (Tile::default(), self.width as u32 - 1);
+        for index in 0..vectors {
+            let (before, cells, after) =
+                (load(&tile, index + vectors - 1), load(&tile, index), load(&tile, index + 1));
+            let mut above = match Rows::<S>::LEN {
+                16 => before.slide::<15>(cells),
+                8 => before.slide::<7>(cells),
+                _ => before.slide::<3>(cells),
+            };
+            if index == 0 {
+                above |=
+                    Rows::<S>::from_fn(simd, |row| if row == 0 { u32::MAX } else { 0 }) & bottom;
+            }
+            let below = cells.slide::<1>(after) | (load(&self.last_row, index) & top);
+            let beside = Sum::of_two(above, below);
+            let Sum { ones, twos } = beside.plus(cells);
+            let left = Sum { ones: ones << 1 | ones >> far, twos: twos << 1 | twos >> far };
+            let right = Sum { ones: ones >> 1 | ones << far, twos: twos >> 1 | twos << far };
+            let cells = match rule {
+                Rule::CONWAY => Conway.next_state(left, beside, right, cells),
+                _ => rule.next_state(left, beside, right, cells),
+            };
+            next.0[index * Rows::<S>::LEN..][..Rows::<S>::LEN].copy_from_slice(cells.as_slice());
         }
-    }
-
-    #[inline(always)]
-    fn beside(&self, tile: Tile) -> [Tile; 2] {
-        let mut both = [tile; 2];
-        for row in 0..SIDE {
-            [both[0].0[row], both[1].0[row]] = rotations(tile.0[row], self.width);
-        }
-        both
-    }
-
-    #[inline(always)]
-    fn above_and_below(&self, tile: Tile) -> [Tile; 2] {
-        let mut padded = [0; SIDE + 2];
-        padded[1..=SIDE].copy_from_slice(&tile.0);
-        padded[0] = padded[self.height];
-        padded[self.height + 1] = padded[1];
-        let mut both = [tile; 2];
-        both[0].0.copy_from_slice(&padded[..SIDE]);
-        both[1].0.copy_from_slice(&padded[2..]);
-        both
+        next
     }
 }
 

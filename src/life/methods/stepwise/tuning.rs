@@ -43,6 +43,12 @@ pub(super) const OVERHEAD_SWEEPS: usize = 50;
 /// A pass's errors fall as its effort to the minus this.
 pub(super) const ERROR_EXPONENT: f64 = 0.55;
 
+/// A contest board's errors after one sweep are about this times the cubes of delta and of its population.
+/// A sparse board behaves as if it had at least the second's live cells, and a dense one at most the third's.
+pub(super) const DIFFICULTY: f64 = 2e-5;
+pub(super) const SPARSE_POPULATION: f64 = 55.0;
+pub(super) const DENSE_POPULATION: f64 = 170.0;
+
 /// The tuning goes from short to long as the errors expected on a contest board fall from the first to the second.
 pub(super) const SHORT_AND_LONG_ERRORS: [f64; 2] = [24.0, 3.0];
 
@@ -51,11 +57,12 @@ pub(super) const SHORT_AND_LONG_ERRORS: [f64; 2] = [24.0, 3.0];
 pub(super) const EXPERIENCE: f64 = 0.7;
 
 /// An inexact board counts as having this many more errors, for the sake of making it exact.
-pub(super) const INEXACT_ERRORS: f64 = 2.0;
+pub(super) const INEXACT_ERRORS: f64 = 4.0;
 
 /// A board's first pass aims at this many errors, within these sweeps a step.
-pub(super) const FIRST_ERRORS: f64 = 2.0;
-pub(super) const FIRST_SWEEPS: [f64; 2] = [200.0, 3000.0];
+pub(super) const FIRST_ERRORS: f64 = 1.0;
+pub(super) const FEWEST_FIRST_SWEEPS: f64 = 500.0;
+pub(super) const MOST_FIRST_SWEEPS: f64 = 3000.0;
 
 /// Each pass has this many times the effort of the last, until that comes within the second factor
 /// of the time that is due to the board. Then it takes the third's share of that time.
@@ -71,3 +78,6 @@ pub(super) const LEAST_OF_LAST: f64 = 0.3;
 
 /// A pass pauses after this long, to let other methods have the thread.
 pub(super) const LONGEST_TURN: Duration = Duration::from_secs(2);
+
+/// Errors fall faster at a low delta, so a board's claim is multiplied by 1 + this / delta to the fourth.
+pub(super) const LOW_DELTA_CLAIM: f64 = 25.0;
