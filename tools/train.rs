@@ -28,24 +28,29 @@ const FIRST_SEED: u64 = 1 << 40;
 type Case = (u32, usize, f64);
 
 /// They range from passes that leave dozens of errors to passes that make most boards exact.
-const CASES: [Case; 10] = [
-    (5, 100, 4000.0),
-    (5, 60, 3000.0),
-    (4, 100, 3000.0),
-    (4, 50, 8000.0),
-    (3, 110, 2000.0),
-    (3, 110, 12_000.0),
-    (5, 50, 16_000.0),
-    (2, 130, 2000.0),
-    (1, 130, 2000.0),
-    (1, 70, 1500.0),
+const CASES: [Case; 12] = [
+    (5, 120, 2500.0),
+    (5, 60, 1200.0),
+    (4, 120, 2000.0),
+    (4, 60, 1000.0),
+    (3, 120, 1800.0),
+    (2, 120, 2000.0),
+    (5, 100, 25_000.0),
+    (4, 120, 25_000.0),
+    (3, 140, 20_000.0),
+    (5, 50, 20_000.0),
+    (1, 130, 5000.0),
+    (1, 150, 15_000.0),
 ];
+
+/// Cases with more sweeps than this train the long tuning, and the others the short one.
+const LONG: f64 = 10_000.0;
 
 /// An inexact board counts as having this many more errors.
 const INEXACT: u64 = 2;
 
 /// How far a trial of typical effect moves the tables at first, in steps.
-const PACE: f32 = 0.1;
+const PACE: f32 = 0.06;
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
@@ -63,7 +68,7 @@ fn main() -> Result<()> {
         while began.elapsed() < length {
             let mut own = tables.lock().clone();
             let case = CASES[random.random_range(0..CASES.len())];
-            let direction = direction(&mut own, case.0, random);
+            let direction = direction(&mut own, case, random);
             let lead = lead(&own, &direction, case, random);
             variance += 0.03 * (lead * lead - variance);
             let distance = pace * (1.1 - began.elapsed().div_duration_f32(length)) * lead
@@ -107,13 +112,24 @@ fn shift(tables: &mut Tables, direction: &[f32], distance: f32) {
     }
 }
 
-/// A step up or down in each number that boards of this delta depend on.
-fn direction(tables: &mut Tables, delta: u32, random: &mut Xoshiro256PlusPlus) -> Vec<f32> {
-    let (all, single) = (tables.numbers(1.0).len(), tables.single.numbers(1.0).len());
-    let is_used = |index: usize| (index >= all - single) == (delta == 1);
-    (0..all)
-        .map(|index| f32::from(is_used(index)) * if random.random() { 1.0 } else { -1.0 })
-        .collect()
+/// A step up or down in each number that the case depends on.
+fn direction(
+    tables: &mut Tables,
+    (delta, _, sweeps): Case,
+    random: &mut Xoshiro256PlusPlus,
+) -> Vec<f32> {
+    let (energies, tuning) = (tables.energies.numbers(1.0).len(), tables.short.numbers(1.0).len());
+    let (is_short, is_long) = (delta > 1 && sweeps <= LONG, delta > 1 && sweeps > LONG);
+    // In the order of the tables' fields. Short passes are cheap, so they alone train what is shared.
+    let parts = [
+        (energies, is_short),
+        (tuning, is_short),
+        (tuning, is_long),
+        (tuning, is_short),
+        (tuning, delta == 1),
+    ];
+    let used = parts.into_iter().flat_map(|(count, is_used)| std::iter::repeat_n(is_used, count));
+    used.map(|is_used| f32::from(is_used) * if random.random() { 1.0 } else { -1.0 }).collect()
 }
 
 /// How much better a step along the direction is than one against it, from -1 to 1.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
 
-use super::schedule::POLISH_HEAT;
+use super::schedule::{POLISH_HEAT, WORTH_RECOMBINING};
 use super::{Walker, annealer, device};
 use crate::gpu::Gpu;
 use crate::life::methods::canvas::Canvas;
@@ -67,10 +67,10 @@ pub(crate) fn polish(
 /// The start is offered as it is too, so that the pool gets answers that differ.
 pub(super) fn offer_recombined(job: &Job<'_, Life>, canvas: &Canvas, start: Board) {
     let instance = job.instance();
-    let best = job.best();
+    let (earlier, cost) = (job.best(), || job.best().map_or(0, |best| best.cost()));
     job.offer(canvas.answer(instance, &start));
-    if let Some(best) = best {
-        let other = canvas.place(instance, best.answer());
+    if let Some(earlier) = earlier.filter(|earlier| earlier.cost() < WORTH_RECOMBINING * cost()) {
+        let other = canvas.place(instance, earlier.answer());
         job.offer(canvas.answer(instance, &canvas.recombine(instance, &start, &other)));
     }
 }

@@ -35,6 +35,9 @@ pub(super) const BOARD_COLD: f64 = 0.22;
 /// The temperature at which another method's start is polished.
 pub(crate) const POLISH_HEAT: f32 = 0.6;
 
+/// An answer with this many times the errors of the best has no cluster worth taking.
+pub(super) const WORTH_RECOMBINING: u64 = 3;
+
 /// Each cooling of a board lasts this many times as long as the one before, and the last ends at
 /// the time limit. So easy boards are solved early, and hard ones get one long cooling.
 const COOLING_RATIO: f64 = 8.0;

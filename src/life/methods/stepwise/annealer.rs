@@ -125,9 +125,6 @@ impl Annealer<'_> {
                 }
             }
             done += 1;
-            if done < periods && progress_at(done as f32) < FIRST_CROSSOVER && !self.is_stopped() {
-                continue;
-            }
             kernel.read(&mut parents);
             // A start needs no parent, so one that is right is as good as any.
             let is_open = |lane: &Lane| generation > 0 || lane.kept.errors > lane.inherited;
@@ -143,7 +140,10 @@ impl Annealer<'_> {
             }
         }
         lanes.iter_mut().zip(parents).for_each(|(lane, parent)| lane.current = parent);
-        self.work += work(window, (done * SWEEPS_A_CROSSOVER + OVERHEAD_SWEEPS) as f64);
+        self.work += work(
+            window,
+            (done * SWEEPS_A_CROSSOVER + OVERHEAD_SWEEPS * lanes[0].problem.depth()) as f64,
+        );
         reached
     }
 }

@@ -37,7 +37,7 @@ impl Forecast {
             (canvas.area() as f64 / CONTEST_CELLS, work(canvas.size(), 1.0) / lanes as f64);
         let population = instance.target().population() as f64 / boards;
         let crowding = SPARSE_POPULATION.powi(3) + population.min(DENSE_POPULATION).powi(3);
-let by_looks = DIFFICULTY * delta.min(5.0).powi(2) * delta * boards * crowding;
+        let by_looks = DIFFICULTY * delta.min(5.0).powi(2) * delta * boards * crowding;
         let shown = (experience.errors as f64 + INEXACT_ERRORS)
             * (experience.effort / sweep).powf(ERROR_EXPONENT);
         let weight = if experience.effort > 0.0 { EXPERIENCE } else { 0.0 };
@@ -48,14 +48,30 @@ let by_looks = DIFFICULTY * delta.min(5.0).powi(2) * delta * boards * crowding;
     pub(super) fn claim(self) -> f64 {
         let share = (self.difficulty * self.sweep.powf(ERROR_EXPONENT))
             .powf((1.0 + ERROR_EXPONENT).recip());
-        share * (1.0 + LOW_DELTA_CLAIM / self.delta.powi(4))
+        share * self.urgency()
+    }
+
+    fn urgency(self) -> f64 {
+        1.0 + LOW_DELTA_CLAIM / self.delta.powi(4)
+    }
+
+    /// Orders the boards. Cheap passes at a low delta come first, since they free much of the time that
+    /// is claimed. New boards follow from the hardest on, so that the boards of a batch are alike.
+    pub(super) fn rank(self, experience: Experience) -> f64 {
+        let sweeps = (GROWTH * experience.effort / self.sweep / self.delta).max(MOST_FIRST_SWEEPS);
+        self.urgency() * self.claim().powf(RANK_EXPONENT)
+            / sweeps
+            / if experience.effort > 0.0 { GROWTH } else { 1.0 }
     }
 
     /// From 0 for a short pass to 1 for a long one.
     pub(super) fn length(self, effort: f64) -> f32 {
-        let errors = self.difficulty / self.boards / (effort / self.sweep).powf(ERROR_EXPONENT);
-        let [short, long] = SHORT_AND_LONG_ERRORS;
-        (short / errors).log(short / long).clamp(0.0, 1.0) as f32
+        let sweeps = effort / self.sweep;
+        let errors = self.difficulty / self.boards / sweeps.powf(ERROR_EXPONENT);
+        let between =
+            |value: f64, [short, long]: [f64; 2]| (value / short).log(long / short).clamp(0.0, 1.0);
+        between(errors, SHORT_AND_LONG_ERRORS)
+            .min(between(sweeps / self.delta, SHORT_AND_LONG_SWEEPS)) as f32
     }
 
     pub(super) fn first_effort(self) -> f64 {

@@ -40,7 +40,7 @@ use crate::life::{Instance, Life};
 use crate::race::{Bid, Demand, Method, Pace, Profile, Turn};
 use annealer::lanes_at;
 use effort::Forecast;
-use tuning::{CLAIM_WHEN_SERVED, GROWTH};
+use tuning::CLAIM_WHEN_SERVED;
 
 /// The chains of a batch then take some hundreds of megabytes at most.
 const MOST_CELLS: usize = 1000 * 1000;
@@ -72,20 +72,17 @@ impl Method<Life> for Stepwise {
         Ok(Bid::new(lead * solvability::solvable(instance).powi(2)).of_kind(Canvas::kind(instance)))
     }
 
-    /// Paused passes come first, each with its boards together. Otherwise cheap passes come before dear
-    /// ones, so that the hard boards get the time that the easy ones leave.
+    /// Paused passes come first, each with its boards together.
     fn demand(&self, instance: &Instance, Notes { stepwise: state, .. }: &Notes) -> Option<Demand> {
         let forecast = Forecast::new(instance, state.experience, lanes_at(Level::new()));
-        let (claim, next) =
-            (forecast.claim(), forecast.first_effort().max(GROWTH * state.experience.effort));
+        let (claim, rank) = (forecast.claim(), forecast.rank(state.experience));
         let weight = if state.is_served { CLAIM_WHEN_SERVED * claim } else { claim };
         Some(match state.paused.first() {
             Some(paused) => Demand::new(
                 weight * (1.0 - paused.pass.spent).max(0.1),
                 1e30 * (1.0 + f64::from(paused.id)),
             ),
-            // The claim breaks ties, so that the boards of a batch are alike.
-None => Demand::new(weight, if state.is_served { 1e-6 * claim } else { claim.powf(-0.01) } / next),
+            None => Demand::new(weight, if state.is_served { 1e-6 * rank } else { rank }),
         })
     }
 

@@ -114,7 +114,7 @@ single: Tuning = 1.0,
         anneal: [f32; 4] = 0.4,
         /// The same for their repairs.
         repair: [f32; 4] = 0.5,
-        /// The same for the polish, for each step.
+        /// The same for the polish, for each step after the first.
         polish: f32 = 0.5,
         /// The side of a parent's window.
         window: f32 = 1.3,
@@ -203,7 +203,7 @@ impl Plan {
             [self.anneal, self.repair].map(|parts| f64::from(parts[class(generation)].exp2()))
         };
         let total = (0..delta).flat_map(parts).sum::<f64>()
-            + f64::from(self.polish.exp2()) * (delta - 1) as f64;
+            + f64::from(self.polish.exp2()) * (delta - 1).max(1) as f64;
         (0..delta).map(|generation| parts(generation).map(|part| part / total)).collect()
     }
 

@@ -111,9 +111,7 @@ impl Shape {
     /// The cells of a board, which wraps, from `corner` on.
     pub(super) fn cut(&self, board: &Board, (top, left): (usize, usize)) -> Tile {
         let (mut tile, before_edge) = (Tile::default(), self.width.min(board.width() - left));
-        for (cells, row) in
-            tile.0[..self.height].iter_mut().zip((0..board.height()).cycle().skip(top))
-        {
+        for (cells, row) in tile.0[..self.height].iter_mut().zip((top..board.height()).chain(0..)) {
             *cells = board.bits(row, left, before_edge) as u32;
             if before_edge < self.width {
                 *cells |= (board.bits(row, 0, self.width - before_edge) as u32) << before_edge;

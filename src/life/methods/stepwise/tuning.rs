@@ -11,9 +11,6 @@ pub(super) const MOST_NEW_BREAKS: i32 = 2;
 pub(super) const SWEEPS_A_REWEIGHING: usize = 2;
 pub(super) const SWEEPS_A_CROSSOVER: usize = 16;
 
-/// Before this much of a schedule, the annealer has nothing worth keeping.
-pub(super) const FIRST_CROSSOVER: f32 = 0.1;
-
 /// The tables are made anew for each crossover or, in a run with fewer crossovers than this, so many times.
 pub(super) const FEW_CROSSOVERS: usize = 16;
 pub(super) const STAGES_IN_SHORT_RUNS: usize = 4;
@@ -35,10 +32,10 @@ pub(super) const SEARCH_BLOCK: usize = 22;
 pub(super) const HARM_EXPONENT: f32 = 0.4;
 
 /// The units of work in one flip of every lane. A sweep costs as much again as so many more cells,
-/// and a run as so many more sweeps.
+/// and a run as so many more sweeps for each step to the horizon.
 pub(super) const WORK_A_FLIP: f64 = 17e-9;
 pub(super) const OVERHEAD_CELLS: usize = 50;
-pub(super) const OVERHEAD_SWEEPS: usize = 50;
+pub(super) const OVERHEAD_SWEEPS: usize = 25;
 
 /// A pass's errors fall as its effort to the minus this.
 pub(super) const ERROR_EXPONENT: f64 = 0.55;
@@ -46,11 +43,13 @@ pub(super) const ERROR_EXPONENT: f64 = 0.55;
 /// A contest board's errors after one sweep are about this times the cubes of delta and of its population.
 /// A sparse board behaves as if it had at least the second's live cells, and a dense one at most the third's.
 pub(super) const DIFFICULTY: f64 = 2e-5;
-pub(super) const SPARSE_POPULATION: f64 = 55.0;
-pub(super) const DENSE_POPULATION: f64 = 170.0;
+pub(super) const SPARSE_POPULATION: f64 = 65.0;
+pub(super) const DENSE_POPULATION: f64 = 140.0;
 
-/// The tuning goes from short to long as the errors expected on a contest board fall from the first to the second.
-pub(super) const SHORT_AND_LONG_ERRORS: [f64; 2] = [24.0, 3.0];
+/// The tuning goes from short to long as the errors expected on a contest board, and the sweeps a step,
+/// both go from the first to the second.
+pub(super) const SHORT_AND_LONG_ERRORS: [f64; 2] = [30.0, 8.0];
+pub(super) const SHORT_AND_LONG_SWEEPS: [f64; 2] = [2500.0, 20_000.0];
 
 /// A board's difficulty is the geometric mean of what its last pass showed, with this weight, and
 /// what its looks suggest.
@@ -80,4 +79,10 @@ pub(super) const LEAST_OF_LAST: f64 = 0.3;
 pub(super) const LONGEST_TURN: Duration = Duration::from_secs(2);
 
 /// Errors fall faster at a low delta, so a board's claim is multiplied by 1 + this / delta to the fourth.
-pub(super) const LOW_DELTA_CLAIM: f64 = 25.0;
+pub(super) const LOW_DELTA_CLAIM: f64 = 18.0;
+
+/// A board's rank in the queue grows by this power of its claim.
+pub(super) const RANK_EXPONENT: f64 = 0.3;
+
+/// A thread's speed is averaged over about so many seconds.
+pub(super) const SPEED_MEMORY: f64 = 0.1;

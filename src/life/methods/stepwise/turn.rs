@@ -14,8 +14,9 @@ use super::pass::Pass;
 use super::state::Paused;
 use super::tile::SIDE;
 use super::trained::TRAINED;
-use super::tuning::{LONGEST_TURN, OF_TIME_DUE};
+use super::tuning::{LONGEST_TURN, OF_TIME_DUE, SPEED_MEMORY};
 use crate::life::methods::anneal;
+use crate::life::methods::canvas::Canvas;
 use crate::life::{Board, Life};
 use crate::race::{Job, Stop, Turn};
 
@@ -70,7 +71,7 @@ fn affordable(jobs: &Jobs<'_, '_>) -> Option<f64> {
 
 /// How many lanes each board has, where there are too few boards to fill them.
 fn replicas(jobs: &Jobs<'_, '_>) -> f64 {
-    let size = crate::life::methods::canvas::Canvas::extent(jobs[0].instance()).size();
+    let size = Canvas::extent(jobs[0].instance()).size();
     let windows = jobs.len() * Cover::new(size, SIDE - 2).count();
     (lanes_at(Level::new()) as f64 / windows as f64).max(1.0)
 }
@@ -128,22 +129,30 @@ impl<'a, 'b> Batch<'a, 'b> {
             random,
             work: 0.0,
         };
-        let limit = || affordable(jobs).filter(|_| self.is_last).map(|work| OF_TIME_DUE * work);
+        let is_last = self.is_last;
+        let limit = || affordable(jobs).filter(|_| is_last).map(|work| OF_TIME_DUE * work);
         let is_whole = self.pass.run(&mut annealer, &mut self.chains, &tunings, limit);
 
         jobs[0].count_work(annealer.work);
-        let seconds = began.elapsed().as_secs_f64();
-        // A turn counts by its length, so that a few milliseconds of noise do not upset the plans.
-        SPEED.set((SPEED.get() * 0.1 + annealer.work) / (0.1 + seconds));
-        if is_whole {
-            let share = tunings[1].plan.polish_share(self.chains[0].delta());
-            self.finish(
-                share * annealer.work.max(self.pass.spent * self.pass.effort * jobs.len() as f64),
-                annealer.random.next_u64(),
-            );
+        let polish = if is_whole {
+            tunings[1].plan.polish_share(self.chains[0].delta())
+                * self.pass.effort
+                * jobs.len() as f64
+        } else {
+            0.0
+        };
+        let polish = limit().map_or(polish, |most| most.min(polish));
+        let polished = if is_whole {
+            self.finish(polish, annealer.random.next_u64())
         } else {
             self.pause();
-        }
+            0.0
+        };
+        // A turn counts by its length, so that a few milliseconds of noise do not upset the plans.
+        SPEED.set(
+            (SPEED.get() * SPEED_MEMORY + annealer.work + polished)
+                / (SPEED_MEMORY + began.elapsed().as_secs_f64()),
+        );
     }
 
     fn pause(&self) {
@@ -155,8 +164,8 @@ impl<'a, 'b> Batch<'a, 'b> {
         }
     }
 
-    /// Offers each start, and then polishes those that are inexact for `work`.
-    fn finish(&self, work: f64, seed: u64) {
+    /// Offers each start, and then polishes those that are inexact for `work`. Returns the work that it took.
+    fn finish(&self, work: f64, seed: u64) -> f64 {
         let cost = |job: &Job<'_, Life>| job.best().map_or(u64::MAX, |best| best.cost());
         let mut rough =
             Vec::from_iter(self.jobs.iter().copied().zip(self.chains.iter().map(Chain::answer)));
@@ -173,5 +182,6 @@ impl<'a, 'b> Batch<'a, 'b> {
                 Experience { effort: state.experience.effort.max(self.pass.effort), errors };
             state.is_served |= self.is_last;
         }
+        if rough.is_empty() { 0.0 } else { work }
     }
 }
