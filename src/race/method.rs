@@ -168,11 +168,19 @@ pub struct Demand {
     pub weight: f64,
     /// The highest has the method's next turn.
     pub rank: f64,
+    /// Only instances of one group, and of one [`Bid::kind`], share a batch.
+    pub group: u64,
 }
 
 impl Demand {
-    /// The weight should be above 0.
+    /// One of group 0. The weight should be above 0.
     pub const fn new(weight: f64, rank: f64) -> Self {
-        Self { weight, rank }
+        Self { weight, rank, group: 0 }
+    }
+
+    /// Sets [`Demand::group`].
+    #[must_use]
+    pub const fn in_group(self, group: u64) -> Self {
+        Self { group, ..self }
     }
 }

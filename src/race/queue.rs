@@ -37,6 +37,11 @@ impl<P: Problem> QueueEntry<P> {
         self.slot.closed_to(profile).is_raised()
     }
 
+    /// The same for entries that may share a batch.
+    fn kind(&self) -> (u64, u64) {
+        (self.bid.kind, self.claim.as_ref().map_or(0, |claim| claim.demand.group))
+    }
+
     fn expected_gain(&self, profile: &Profile) -> f64 {
         match &self.claim {
             Some(claim) => claim.demand.rank,
@@ -75,7 +80,7 @@ impl<P: Problem> Eq for QueueEntry<P> {}
 
 pub(super) struct Queue<P: Problem> {
     profile: Profile,
-    kinds: BTreeMap<u64, BinaryHeap<QueueEntry<P>>>,
+    kinds: BTreeMap<(u64, u64), BinaryHeap<QueueEntry<P>>>,
     pushes_until_sweep: usize,
 }
 
@@ -86,7 +91,7 @@ impl<P: Problem> Queue<P> {
 
     pub(super) fn push(&mut self, mut entry: QueueEntry<P>) {
         entry.priority = entry.expected_gain(&self.profile);
-        self.kinds.entry(entry.bid.kind).or_default().push(entry);
+        self.kinds.entry(entry.kind()).or_default().push(entry);
         match self.pushes_until_sweep.checked_sub(1) {
             Some(pushes) => self.pushes_until_sweep = pushes,
             None => self.sweep(),
@@ -119,7 +124,7 @@ impl<P: Problem> Queue<P> {
 
     /// The first entry, and those next in line of the same kind.
     pub(super) fn take(&mut self, count: usize) -> Vec<QueueEntry<P>> {
-        let kind = self.peek().map(|first| first.bid.kind);
+        let kind = self.peek().map(QueueEntry::kind);
         let mut heap = kind.and_then(|kind| self.kinds.get_mut(&kind));
         let live = std::iter::from_fn(|| heap.as_mut()?.pop())
             .filter(|entry| !entry.is_obsolete(&self.profile));

@@ -103,7 +103,7 @@ fn a_file_that_cannot_serve_is_refused_and_left_as_it_was() {
         &|f| Some(sql(f, "PRAGMA application_id = 0; PRAGMA journal_mode = DELETE")),
         "it is not a portfolio store",
     );
-    refuses(&|f| Some(sql(f, "PRAGMA user_version = 2")), "the store has version 2");
+    refuses(&|f| Some(sql(f, "PRAGMA user_version = 3")), "the store has version 3");
     refuses(&|f| Some(sql(f, "BEGIN EXCLUSIVE")), "the store is locked");
     let protect = |folder: &Folder| {
         std::fs::set_permissions(folder.path("s.db"), PermissionsExt::from_mode(0o444)).unwrap();
@@ -222,4 +222,44 @@ fn a_store_of_version_1_opens_whole() {
     assert_eq!(hunt.exits(0).stdout, std::fs::read_to_string(fixture.join("hunted.txt")).unwrap());
     let store = Connection::open(folder.path("answers.db")).unwrap();
     assert_eq!(store.query_row("SELECT count(*) FROM verdicts", [], |row| row.get(0)), Ok(3));
+    assert_eq!(store.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
+}
+
+/// Each board's checkpoint.
+fn checkpoints(folder: &Folder) -> Vec<serde_json::Value> {
+    let store = sql(folder, "");
+    let mut query = store.prepare("SELECT state FROM checkpoints ORDER BY key").unwrap();
+    let states = query.query_map([], |row| row.get::<_, Vec<u8>>(0)).unwrap();
+    states.map(|state| serde_json::from_slice(&state.unwrap()).unwrap()).collect()
+}
+
+/// Every later version must pass this with the same files.
+#[test]
+fn a_store_of_version_2_opens_whole_and_its_paused_pass_goes_on() {
+    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-2");
+    let folder = Folder::new();
+    for name in ["boards.csv", "s.db"] {
+        folder.write(name, std::fs::read(fixture.join(name)).unwrap());
+    }
+    let expected = std::fs::read_to_string(fixture.join("merged.jsonl")).unwrap();
+    let expected = Finished { code: 0, stdout: expected, stderr: String::new() };
+    assert_eq!(
+        folder.run("merge boards.csv --from s.db --json").exits(0).field("answer"),
+        expected.field("answer")
+    );
+
+    let before = checkpoints(&folder);
+    folder.run("solve boards.csv --store s.db --methods descent --time-limit 0.1").exits(0);
+    assert_eq!(checkpoints(&folder), before);
+    folder
+        .run("solve boards.csv --store s.db --methods stepwise --threads 1 --time-limit 1")
+        .exits(0);
+    for (before, after) in before.iter().zip(checkpoints(&folder)) {
+        let ([before, after], spent) =
+            ([before, &after].map(|state| &state["paused"][0]), |paused: &serde_json::Value| {
+                paused["pass"]["spent"].as_f64()
+            });
+        assert!(before["id"] == after["id"] && spent(before) < spent(after), "{before} {after}");
+    }
+    assert_eq!(before.len(), 2);
 }

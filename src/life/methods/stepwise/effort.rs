@@ -64,12 +64,23 @@ impl Forecast {
             / if experience.effort > 0.0 { GROWTH } else { 1.0 }
     }
 
-    /// From 0 for a short pass to 1 for a long one.
+    /// About how many growing passes it has had. Boards on one rung need the same effort next.
+    pub(super) fn rung(self, experience: Experience) -> u64 {
+        let sweeps = experience.effort / self.sweep / self.delta;
+        (2.5 + (sweeps / MOST_FIRST_SWEEPS).log(GROWTH)).max(f64::from(sweeps > 0.0)) as u64
+    }
+
+    /// The errors to be expected, for a contest board's area.
+    pub(super) fn errors(self, effort: f64) -> f64 {
+        self.difficulty / self.boards / (effort / self.sweep).powf(ERROR_EXPONENT)
+    }
+
+    /// From 0 for a short pass to 1 for a long one, and on for one that should leave hardly any error.
     pub(super) fn length(self, effort: f64) -> f32 {
-        let sweeps = effort / self.sweep;
-        let errors = self.difficulty / self.boards / sweeps.powf(ERROR_EXPONENT);
-        let between =
-            |value: f64, [short, long]: [f64; 2]| (value / short).log(long / short).clamp(0.0, 1.0);
+        let (sweeps, errors) = (effort / self.sweep, self.errors(effort));
+        let between = |value: f64, [short, long]: [f64; 2]| {
+            (value / short).log(long / short).clamp(0.0, MOST_LENGTH)
+        };
         between(errors, SHORT_AND_LONG_ERRORS)
             .min(between(sweeps / self.delta, SHORT_AND_LONG_SWEEPS)) as f32
     }
@@ -92,9 +103,17 @@ pub(super) enum Next {
 
 /// `last` is 0 before the first pass, and `due` is `None` without a time limit. `is_resumed` says that a
 /// store has carried the boards over from an earlier run, and so will carry a paused pass to the next.
-pub(super) fn next(first: f64, last: f64, due: Option<f64>, is_resumed: bool) -> Next {
+/// `errors` forecasts those of a pass, by its effort.
+pub(super) fn next(
+    first: f64,
+    last: f64,
+    due: Option<f64>,
+    is_resumed: bool,
+    errors: impl Fn(f64) -> f64,
+) -> Next {
     let grown = first.max(GROWTH * last);
-    match due.map(|due| OF_TIME_DUE * due).filter(|&due| due < LAST_JUMP * grown) {
+    let jump = if errors(grown) < HOPEFUL_ERRORS { LAST_JUMP } else { HOPELESS_JUMP };
+    match due.map(|due| OF_TIME_DUE * due).filter(|&due| due < jump * grown) {
         None => Next::Pass(grown),
         Some(due) if is_resumed && due < 2.0 * last => Next::Pass(GROWTH * last),
         Some(due) if due < LEAST_OF_LAST * last => Next::Polish(due),

@@ -72,17 +72,16 @@ impl Method<Life> for Stepwise {
         Ok(Bid::new(lead * solvability::solvable(instance).powi(2)).of_kind(Canvas::kind(instance)))
     }
 
-    /// Paused passes come first, each with its boards together.
+    /// Paused passes come first, and boards that have had their last planned pass come last.
     fn demand(&self, instance: &Instance, Notes { stepwise: state, .. }: &Notes) -> Option<Demand> {
         let forecast = Forecast::new(instance, state.experience, lanes_at(Level::new()));
         let (claim, rank) = (forecast.claim(), forecast.rank(state.experience));
         let weight = if state.is_served { CLAIM_WHEN_SERVED * claim } else { claim };
         Some(match state.paused.first() {
-            Some(paused) => Demand::new(
-                weight * (1.0 - paused.pass.spent).max(0.1),
-                1e30 * (1.0 + f64::from(paused.id)),
-            ),
-            None => Demand::new(weight, if state.is_served { 1e-6 * rank } else { rank }),
+            Some(paused) => Demand::new(weight * (1.0 - paused.pass.spent).max(0.1), f64::MAX)
+                .in_group(u64::MAX - u64::from(paused.id)),
+            None if state.is_served => Demand::new(weight, 1e-6 * rank),
+            None => Demand::new(weight, rank).in_group(1 + forecast.rung(state.experience)),
         })
     }
 

@@ -145,7 +145,7 @@ impl Tables {
         }
         let (mut tuning, mut long) = (self.short.clone(), self.long.clone());
         for ((own, _), (long, _)) in tuning.numbers(0.0).into_iter().zip(long.numbers(0.0)) {
-            *own += length * (*long - *own);
+            *own = (*own + length * (*long - *own)).max(0.0);
         }
         [self.start.clone(), tuning]
     }

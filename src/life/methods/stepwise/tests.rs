@@ -252,14 +252,16 @@ fn a_damaged_checkpoint_is_passed_over() {
 
 #[test]
 fn passes_grow_until_the_last_takes_the_time_that_is_due() {
+    let after = |last, due, is_resumed| next(1.0, last, due, is_resumed, |_| 1.0);
     assert_eq!(
-        [0.0, 4.0].map(|last| next(1.0, last, None, false)),
+        [0.0, 4.0].map(|last| after(last, None, false)),
         [Next::Pass(1.0), Next::Pass(12.0)]
     );
-    assert_eq!(next(1.0, 4.0, Some(100.0), false), Next::Pass(12.0));
-    assert!(matches!(next(1.0, 4.0, Some(20.0), true), Next::LastPass(19.0..20.0)));
-    assert!(matches!(next(1.0, 4.0, Some(0.5), false), Next::Polish(0.4..0.5)));
-    assert_eq!(next(1.0, 4.0, Some(0.5), true), Next::Pass(12.0));
+    assert_eq!(after(4.0, Some(100.0), false), Next::Pass(12.0));
+    assert!(matches!(next(1.0, 4.0, Some(100.0), false, |_| 30.0), Next::LastPass(90.0..100.0)));
+    assert!(matches!(after(4.0, Some(20.0), true), Next::LastPass(19.0..20.0)));
+    assert!(matches!(after(4.0, Some(0.5), false), Next::Polish(0.4..0.5)));
+    assert_eq!(after(4.0, Some(0.5), true), Next::Pass(12.0));
 }
 
 #[test]

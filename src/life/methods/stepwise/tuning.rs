@@ -51,6 +51,9 @@ pub(super) const DENSE_POPULATION: f64 = 140.0;
 pub(super) const SHORT_AND_LONG_ERRORS: [f64; 2] = [30.0, 8.0];
 pub(super) const SHORT_AND_LONG_SWEEPS: [f64; 2] = [2500.0, 20_000.0];
 
+/// Beyond long, which is 1, the tuning is extrapolated up to this.
+pub(super) const MOST_LENGTH: f64 = 2.0;
+
 /// A board's difficulty is the geometric mean of what its last pass showed, with this weight, and
 /// what its looks suggest.
 pub(super) const EXPERIENCE: f64 = 0.7;
@@ -68,6 +71,11 @@ pub(super) const MOST_FIRST_SWEEPS: f64 = 3000.0;
 pub(super) const GROWTH: f64 = 3.0;
 pub(super) const LAST_JUMP: f64 = 3.0;
 pub(super) const OF_TIME_DUE: f64 = 0.97;
+
+/// A pass that is expected to leave more errors than this will make few boards exact, and serves only in
+/// case of Ctrl-C. It is skipped within this factor of the time that is due.
+pub(super) const HOPEFUL_ERRORS: f64 = 4.0;
+pub(super) const HOPELESS_JUMP: f64 = 10.0;
 
 /// A board that has had its last planned pass keeps this share of its claim on the time.
 pub(super) const CLAIM_WHEN_SERVED: f64 = 0.1;

@@ -88,6 +88,7 @@ fn plan(jobs: &Jobs<'_, '_>) -> Next {
         mean(jobs, |job| job.hint().stepwise.experience.effort),
         due.map(|due| due / jobs.len() as f64),
         jobs.iter().all(|job| job.hint().stepwise.is_resumed),
+        |effort| mean(jobs, |job| forecast(job).errors(effort)),
     )
 }
 
@@ -97,7 +98,7 @@ fn polish(starts: &[(&Job<'_, Life>, Board)], work: f64, seed: u64) {
 }
 
 impl<'a, 'b> Batch<'a, 'b> {
-    /// The first paused pass among the jobs. The other jobs wait for another turn.
+    /// The first paused pass among the jobs, with those that are in it.
     fn resume(all: &'a [Job<'b, Life>]) -> Option<Self> {
         let Paused { id, pass, is_last, .. } =
             all.iter().find_map(|job| job.hint().stepwise.paused.first().cloned())?;
