@@ -1,6 +1,7 @@
 //! Simulated annealing of one window in each lane, with a crossover into its best parent every few sweeps.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, dispatch};
@@ -64,6 +65,8 @@ pub(super) struct Annealer<'a> {
     pub(super) energies: &'a Energies,
     pub(super) rule: Rule,
     pub(super) is_stopped: &'a dyn Fn() -> bool,
+    /// A pass pauses at its first chance after this.
+    pub(super) pause_at: Option<Instant>,
     pub(super) random: Xoshiro256PlusPlus,
     /// The units of work so far.
     pub(super) work: f64,
@@ -72,6 +75,10 @@ pub(super) struct Annealer<'a> {
 impl Annealer<'_> {
     pub(super) fn is_stopped(&self) -> bool {
         (self.is_stopped)()
+    }
+
+    pub(super) fn should_pause(&self) -> bool {
+        self.is_stopped() || self.pause_at.is_some_and(|time| Instant::now() >= time)
     }
 
     pub(super) fn lanes(&self) -> usize {

@@ -30,7 +30,7 @@ impl Pass {
         Self { effort, generation: delta - 1, annealed: 0.0, spent: 0.0 }
     }
 
-    /// Goes on until the annealer's stop, and says whether the chains are whole. The rest of the effort
+    /// Goes on until the annealer should pause, and says whether the chains are whole. The rest of the effort
     /// shrinks to what `affordable` gives, in units of work.
     pub(super) fn run(
         &mut self,
@@ -48,12 +48,13 @@ impl Pass {
             let most = affordable().map_or(f64::INFINITY, |work| work / rest);
             let budget = (self.effort * boards).min(most).max(f64::MIN_POSITIVE);
             let mut charge = |spent: &mut f64, work: f64| {
-                *spent += (work - std::mem::replace(&mut charged, work)) / budget;
+                *spent =
+                    (*spent + (work - std::mem::replace(&mut charged, work)) / budget).min(1.0);
             };
 
             let step =
                 Step::new(annealer, chains, &tuning.whole, self.generation, budget * anneal_share);
-            while self.annealed < 1.0 && !annealer.is_stopped() {
+            while self.annealed < 1.0 && !annealer.should_pause() {
                 self.annealed = step.round(annealer, chains, self.annealed);
             }
             charge(&mut self.spent, annealer.work);
@@ -68,7 +69,7 @@ impl Pass {
             repair.run(annealer, chains, annealer.work + (due - self.spent) * budget);
             charge(&mut self.spent, annealer.work);
 
-            if annealer.is_stopped() {
+            if annealer.should_pause() {
                 return false;
             }
             let Some(earlier) = self.generation.checked_sub(1) else { return true };

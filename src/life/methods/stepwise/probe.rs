@@ -21,7 +21,7 @@ use crate::race::{Cost, Problem};
 
 pub(super) fn annealer(level: Level, energies: &Energies, rule: Rule, seed: u64) -> Annealer<'_> {
     let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-    Annealer { level, energies, rule, is_stopped: &|| false, random, work: 0.0 }
+    Annealer { level, energies, rule, is_stopped: &|| false, pause_at: None, random, work: 0.0 }
 }
 
 /// The boards that fill the lanes.
@@ -41,7 +41,7 @@ pub fn errors_after_pass(
     let effort = work(chains[0].size(), sweeps * delta as f64) / batch_size() as f64;
     let length = |board| Forecast::new(board, Experience::default(), batch_size()).length(effort);
     let tunings =
-        tables.tunings(delta, boards.iter().map(length).sum::<f32>() / boards.len() as f32);
+        tables.tunings(rule, delta, boards.iter().map(length).sum::<f32>() / boards.len() as f32);
     let mut annealer = annealer(Level::new(), &energies, rule, seed);
     Pass::new(effort, delta).run(&mut annealer, &mut chains, &tunings, || None);
 
@@ -65,7 +65,10 @@ pub(crate) fn sweep(level: Level, board: &Instance, sweeps: usize) -> usize {
         (annealer(level, &TRAINED.energies, board.rule(), 0), chains[0].size());
     let (tuning, generation) = (&TRAINED.short, chains[0].delta() - 1);
     let step = Step::new(&annealer, &chains, &tuning.whole, generation, work(size, sweeps as f64));
-    step.round(&mut annealer, &mut chains, 0.0);
+    let mut progress = 0.0;
+    while progress < 1.0 {
+        progress = step.round(&mut annealer, &mut chains, progress);
+    }
     chains.len() * size.0 * size.1 * sweeps
 }
 

@@ -43,8 +43,9 @@ impl Repair<'_> {
     pub(super) fn run(&self, annealer: &mut Annealer<'_>, chains: &mut [Chain<'_>], until: f64) {
         let side = self.tuning.plan.window as usize;
         let half_a_try = work((side, side), self.sweeps / 2.0);
-        let goes_on =
-            |annealer: &Annealer<'_>| annealer.work + half_a_try < until && !annealer.is_stopped();
+        let goes_on = |annealer: &Annealer<'_>| {
+            annealer.work + half_a_try < until && !annealer.should_pause()
+        };
         while goes_on(annealer) {
             let sites = self.sites(annealer, chains);
             // Finding the sites takes time by the area, so larger boards get more tries for each search.

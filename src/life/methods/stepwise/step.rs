@@ -11,12 +11,13 @@ use super::crossover::Criterion;
 use super::subproblem::Subproblem;
 use super::tables::Schedule;
 use super::tile::{SIDE, Shape};
-use super::tuning::{FEWEST_CUTS, REPLICA_DISCOUNT, SWEEPS_A_ROUND};
+use super::tuning::{CUTS, FEWEST_SWEEPS_A_ROUND, REPLICA_DISCOUNT, WORK_A_ROUND};
 
 pub(super) struct Step<'a> {
     schedule: &'a Schedule,
     generation: usize,
     cover: Cover,
+    budget: f64,
     sweeps: f64,
 }
 
@@ -32,7 +33,13 @@ impl<'a> Step<'a> {
         let cover = Cover::new(chains[0].size(), SIDE - 2);
         let vectors = (chains.len() * cover.count()) as f64 / annealer.lanes() as f64;
         let budget = budget * vectors.min(1.0).powf(REPLICA_DISCOUNT);
-        Self { schedule, generation, cover, sweeps: budget / work(cover.window(), vectors.ceil()) }
+        Self {
+            schedule,
+            generation,
+            cover,
+            budget,
+            sweeps: budget / work(cover.window(), vectors.ceil()),
+        }
     }
 
     /// Goes on from `progress` for a round, or until the stop. Returns the new progress, which is 1 at the end.
@@ -42,9 +49,11 @@ impl<'a> Step<'a> {
         chains: &mut [Chain<'_>],
         progress: f32,
     ) -> f32 {
-        let Self { schedule, generation, cover, sweeps } = *self;
-        let fewest = if cover.count() > 1 { FEWEST_CUTS } else { 1.0 };
-        let length = (sweeps / SWEEPS_A_ROUND).ceil().max(fewest).recip() as f32;
+        let Self { schedule, generation, cover, budget, sweeps } = *self;
+        let for_cuts =
+            if cover.count() > 1 { (sweeps / FEWEST_SWEEPS_A_ROUND).clamp(2.0, CUTS) } else { 1.0 };
+        let for_pauses = (budget / WORK_A_ROUND).min(sweeps / FEWEST_SWEEPS_A_ROUND);
+        let length = for_cuts.max(for_pauses).ceil().recip() as f32;
         let end = if progress + 1.5 * length < 1.0 { progress + length } else { 1.0 };
         let sweeps = (sweeps * f64::from(end - progress)) as usize;
         let run = Run {
@@ -64,10 +73,10 @@ impl<'a> Step<'a> {
         let places = Vec::from_iter(places);
         let mut reached = progress;
         for places in places.chunks(annealer.lanes()) {
-            reached = anneal_windows(annealer, chains, places, &run);
             if annealer.is_stopped() {
-                break;
+                return progress;
             }
+            reached = anneal_windows(annealer, chains, places, &run);
         }
         reached
     }

@@ -1,6 +1,7 @@
 //! The trained numbers: what natural Life looks like, and how to anneal towards it.
 #![expect(clippy::exhaustive_structs, reason = "they are public for the trainer alone")]
 
+use super::tuning::{DEEP_POLISH, FOREIGN_POLISH, HORIZON};
 use crate::life::Rule;
 
 /// A cell, plus twice its live neighbours.
@@ -139,21 +140,29 @@ backtracking: f32 = 0.2,
 
 impl Tables {
     /// For generation 0, and for the others. The latter goes from `short` at length 0 to `long` at 1.
-    pub(super) fn tunings(&self, delta: usize, length: f32) -> [Tuning; 2] {
-        if delta == 1 {
-            return [self.single.clone(), self.single.clone()];
-        }
+    pub(super) fn tunings(&self, rule: Rule, delta: usize, length: f32) -> [Tuning; 2] {
+        let [start, mut later] = if delta == 1 {
+            [self.single.clone(), self.single.clone()]
+        } else {
+            [self.start.clone(), self.between(length)]
+        };
+        let beyond_training = delta.saturating_sub(HORIZON) as f32;
+        later.plan.polish += DEEP_POLISH * (1.0 + beyond_training).log2()
+            + if is_like_conways(rule) { 0.0 } else { FOREIGN_POLISH };
+        [start, later]
+    }
+
+    fn between(&self, length: f32) -> Tuning {
         let (mut tuning, mut long) = (self.short.clone(), self.long.clone());
         for ((own, _), (long, _)) in tuning.numbers(0.0).into_iter().zip(long.numbers(0.0)) {
             *own = (*own + length * (*long - *own)).max(0.0);
         }
-        [self.start.clone(), tuning]
+        tuning
     }
 
-    /// The energies are Conway's for a rule that differs only where cells are crowded. Of any other,
+    /// The energies are Conway's for a rule that is like it. Of any other,
     /// nothing is known but that sparse parents are the more promising.
     pub(super) fn energies_for(&self, rule: Rule) -> Energies {
-        let lives = |rule: Rule, code: usize| rule.lives(code % 2 == 1, code as u8 / 2);
         if rule == Rule::CONWAY {
             return self.energies.clone();
         }
@@ -163,7 +172,7 @@ impl Tables {
                 .map(|other| (code / 2).abs_diff(other / 2) + (code ^ other) % 2);
             distances.min().map_or(0.0, |distance| distance.clamp(1, 3) as f32 - 1.0)
         });
-        if (0..10).all(|code| lives(rule, code) == lives(Rule::CONWAY, code)) {
+        if is_like_conways(rule) {
             let own = |code: usize| self.energies.far_miss[code];
             let far_miss = std::array::from_fn(|code| {
                 if code < 10 { own(code) } else { own(code).min(2.0 * far_miss[code]) }
@@ -178,6 +187,15 @@ impl Tables {
             selection: std::array::from_fn(by_cell),
         }
     }
+}
+
+fn lives(rule: Rule, code: usize) -> bool {
+    rule.lives(code % 2 == 1, code as u8 / 2)
+}
+
+/// Whether it differs from Conway's rule only where cells are crowded.
+fn is_like_conways(rule: Rule) -> bool {
+    (0..10).all(|code| lives(rule, code) == lives(Rule::CONWAY, code))
 }
 
 impl Schedule {

@@ -50,7 +50,7 @@ fn grown(boards: &[Instance], sweeps: f64) -> Vec<Chain<'_>> {
     assert!(pass(&chains[0], sweeps).run(
         annealer,
         &mut chains,
-        &TRAINED.tunings(boards[0].delta() as usize, 1.0),
+        &TRAINED.tunings(rule, boards[0].delta() as usize, 1.0),
         || None
     ));
     chains
@@ -215,7 +215,7 @@ fn a_pass_that_keeps_going_through_checkpoints_ends_as_well_as_a_whole_one() {
             is_stopped,
             ..annealer(Level::new(), &TRAINED.energies, Rule::CONWAY, pauses)
         };
-        if pass.run(&mut annealer, &mut chains, &TRAINED.tunings(3, 1.0), || None) {
+        if pass.run(&mut annealer, &mut chains, &TRAINED.tunings(Rule::CONWAY, 3, 1.0), || None) {
             break;
         }
         pauses += 1;

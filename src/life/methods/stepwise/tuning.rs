@@ -15,9 +15,11 @@ pub(super) const SWEEPS_A_CROSSOVER: usize = 16;
 pub(super) const FEW_CROSSOVERS: usize = 16;
 pub(super) const STAGES_IN_SHORT_RUNS: usize = 4;
 
-/// A step's rounds are no longer than this, and there are at least so many where a board is cut into windows.
-pub(super) const SWEEPS_A_ROUND: f64 = 8192.0;
-pub(super) const FEWEST_CUTS: f64 = 16.0;
+/// A step's rounds take about this much work, and there are so many where a board is cut into windows.
+/// Both give way to the fewest sweeps that are worth loading the lanes for.
+pub(super) const WORK_A_ROUND: f64 = 0.1;
+pub(super) const CUTS: f64 = 16.0;
+pub(super) const FEWEST_SWEEPS_A_ROUND: f64 = 200.0;
 
 /// Replicas gain less than repairs do. So a step that fills a share `f` of the lanes keeps `f` to this
 /// power of its budget.
@@ -86,6 +88,9 @@ pub(super) const LEAST_OF_LAST: f64 = 0.3;
 /// A pass pauses after this long, to let other methods have the thread.
 pub(super) const LONGEST_TURN: Duration = Duration::from_secs(2);
 
+/// A polish does not pause, and takes at most this long.
+pub(super) const LONGEST_POLISH: Duration = Duration::from_secs(120);
+
 /// Errors fall faster at a low delta, so a board's claim is multiplied by 1 + this / delta to the fourth.
 pub(super) const LOW_DELTA_CLAIM: f64 = 18.0;
 
@@ -94,3 +99,8 @@ pub(super) const RANK_EXPONENT: f64 = 0.3;
 
 /// A thread's speed is averaged over about so many seconds.
 pub(super) const SPEED_MEMORY: f64 = 0.1;
+
+/// Where the tables were not trained, the polish does more of the work. Log2 of its effort gains the first
+/// under a rule unlike Conway's, and the second for each doubling of the steps beyond the horizon.
+pub(super) const FOREIGN_POLISH: f32 = 5.0;
+pub(super) const DEEP_POLISH: f32 = 2.0;

@@ -14,7 +14,7 @@ use super::pass::Pass;
 use super::state::Paused;
 use super::tile::SIDE;
 use super::trained::TRAINED;
-use super::tuning::{LONGEST_TURN, OF_TIME_DUE, SPEED_MEMORY};
+use super::tuning::{LONGEST_POLISH, LONGEST_TURN, OF_TIME_DUE, SPEED_MEMORY};
 use crate::life::methods::anneal;
 use crate::life::methods::canvas::Canvas;
 use crate::life::{Board, Life};
@@ -47,7 +47,8 @@ pub(super) fn take(turn: &Turn<'_, Life>) {
         Next::LastPass(effort) => (effort, true),
         Next::Polish(effort) => {
             let starts = jobs.iter().filter_map(|&job| Some((job, job.best()?.answer().clone())));
-            return polish(&Vec::from_iter(starts), effort * jobs.len() as f64, random.next_u64());
+            let work = (effort * jobs.len() as f64).min(LONGEST_TURN.as_secs_f64());
+            return polish(&Vec::from_iter(starts), work, random.next_u64());
         }
     };
     let chains = Vec::from_iter(jobs.iter().map(|job| Chain::new(job.instance())));
@@ -94,7 +95,7 @@ fn plan(jobs: &Jobs<'_, '_>) -> Next {
 
 fn polish(starts: &[(&Job<'_, Life>, Board)], work: f64, seed: u64) {
     let length = Duration::try_from_secs_f64(work / SPEED.get()).unwrap_or_default();
-    anneal::polish(starts, None, length.min(LONGEST_TURN), seed);
+    anneal::polish(starts, None, length.min(LONGEST_POLISH), seed);
 }
 
 impl<'a, 'b> Batch<'a, 'b> {
@@ -116,17 +117,19 @@ impl<'a, 'b> Batch<'a, 'b> {
         let (began, jobs, rule) = (Instant::now(), &self.jobs, self.jobs[0].instance().rule());
         let effort = self.pass.effort / replicas(jobs).sqrt();
         let tunings = TRAINED.tunings(
+            rule,
             self.chains[0].delta(),
             mean(jobs, |job| forecast(job).length(effort).into()) as f32,
         );
         let stops = Vec::from_iter(jobs.iter().map(|job| job.last_stop()));
-        let is_due = || began.elapsed() >= LONGEST_TURN || stops.iter().copied().all(Stop::is_due);
+        let is_due = || stops.iter().copied().all(Stop::is_due);
         let energies = &TRAINED.energies_for(rule);
         let mut annealer = Annealer {
             level: Level::new(),
             energies,
             rule,
             is_stopped: &is_due,
+            pause_at: Some(began + LONGEST_TURN),
             random,
             work: 0.0,
         };
@@ -135,16 +138,11 @@ impl<'a, 'b> Batch<'a, 'b> {
         let is_whole = self.pass.run(&mut annealer, &mut self.chains, &tunings, limit);
 
         jobs[0].count_work(annealer.work);
-        let polish = if is_whole {
-            tunings[1].plan.polish_share(self.chains[0].delta())
-                * self.pass.effort
-                * jobs.len() as f64
-        } else {
-            0.0
-        };
-        let polish = limit().map_or(polish, |most| most.min(polish));
         let polished = if is_whole {
-            self.finish(polish, annealer.random.next_u64())
+            let polish = tunings[1].plan.polish_share(self.chains[0].delta())
+                * self.pass.effort
+                * jobs.len() as f64;
+            self.finish(limit().map_or(polish, |most| most.min(polish)), annealer.random.next_u64())
         } else {
             self.pause();
             0.0

@@ -17,7 +17,7 @@ use super::chain::{Chain, Cover};
 use super::crossover::{Criterion, Kept};
 use super::subproblem::Subproblem;
 use super::tables::{Energies, Schedule};
-use super::tile::Shape;
+use super::tile::{Shape, Tile};
 use super::trained::TRAINED;
 use super::tuning::SEARCH_BLOCK;
 use crate::gpu::{Gpu, Lost};
@@ -89,7 +89,7 @@ fn plan(jobs: &[Job<'_, Life>], like: &Chain<'_>) -> Duration {
 fn blocks<'a>(
     chain: &'a Chain<'_>,
     generation: usize,
-) -> impl Iterator<Item = (Subproblem, super::tile::Tile)> + 'a {
+) -> impl Iterator<Item = (Subproblem, Tile)> + 'a {
     let cover = Cover::new(chain.size(), SEARCH_BLOCK);
     let cells = cover.shape().middle(cover.block());
     cover
