@@ -69,7 +69,11 @@ impl Method<Life> for Stepwise {
         }
         // At delta 1, and on small boards, the SAT solvers are its match.
         let lead = (canvas.area() as f64 / 400.0).powi(2).min(if delta == 1 { 0.25 } else { 1.0 });
-        Ok(Bid::new(lead * solvability::solvable(instance).powi(2)).of_kind(Canvas::kind(instance)))
+        // A window that looks like an orphan is work for them too.
+        let hope = solvability::solvable(instance)
+            .powi(2)
+            .min(1.0 - 0.95 * solvability::refutable(instance));
+        Ok(Bid::new(lead * hope).of_kind(Canvas::kind(instance)))
     }
 
     /// Paused passes come first, and boards that have had their last planned pass come last.

@@ -115,13 +115,16 @@ impl Subproblem {
     #[inline(always)]
     fn influential<S: Simd>(&self, simd: S) -> Tile {
         const EVERY_THIRD: u32 = 0x4924_9249;
-        let (shape, mut influential) = (&self.shape, Tile::default());
+        // The rows and columns that are left over would come too near the first, so they all count.
+        let shape = &self.shape;
+        let tried = shape.middle((shape.height / 3 * 3, shape.width / 3 * 3));
+        let mut influential = shape.all & !tried;
         let next = shape.step(simd, self.rule, self.child);
         for (top, left) in itertools::iproduct!(0..3, 0..3) {
             let mut lattice = Tile::default();
             lattice.0.iter_mut().skip(top).step_by(3).for_each(|row| *row = EVERY_THIRD << left);
-            let changes =
-                (shape.step(simd, self.rule, self.child ^ lattice & shape.all) ^ next) & shape.all;
+            lattice = lattice & tried;
+            let changes = (shape.step(simd, self.rule, self.child ^ lattice) ^ next) & shape.all;
             for row in (top..shape.height).step_by(3) {
                 influential.0[row] |= lattice.0[row] & shape.dilate_row(&changes, row);
             }
