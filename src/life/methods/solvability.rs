@@ -1,6 +1,6 @@
 //! Estimates, from a target's density, of whether it has a predecessor. Methods bid by them.
 
-use crate::life::{Instance, Region};
+use crate::life::{Instance, Region, Rule};
 
 /// Natural Life is seldom this dense over a whole board. Most orphans are denser.
 const UNNATURAL_BOARD: f64 = 0.42;
@@ -12,10 +12,11 @@ const SMALLEST_ORPHAN: f64 = 96.0;
 
 /// How likely it is that some part of the board has no predecessor.
 pub(super) fn refutable(instance: &Instance) -> f64 {
-    const LEAST: f64 = 0.002;
+    // Density says little under other rules.
+    let least = if instance.rule() == Rule::CONWAY { 0.002 } else { 0.1 };
     let (window, alive) = densest(instance, WINDOW_SIDE, WINDOW_SIDE / 2);
     let by_window = (f64::from(alive) / window.area() as f64 / UNNATURAL_WINDOW).powi(10);
-    by_window.max(unsolvable(instance)).clamp(LEAST, 1.0)
+    by_window.max(unsolvable(instance)).clamp(least, 1.0)
 }
 
 /// Scales an incomplete method's bid. It is never 0, since errors can fall on any board.
