@@ -48,7 +48,7 @@ impl Folder {
     /// `hard.csv` holds boards that no method solves while a test lasts.
     pub(crate) fn with_hard_boards() -> Self {
         let folder = Self::new();
-        folder.run("generate life --count 6 --delta 5 --seed 1 -o hard.csv").exits(0);
+        folder.run("generate life --count 6 --delta 12 --seed 1 -o hard.csv").exits(0);
         folder
     }
 
