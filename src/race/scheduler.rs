@@ -115,13 +115,15 @@ impl<P: Problem> Scheduler<P> {
     ) -> Arc<Slot<P>> {
         let slot =
             Arc::new(Slot::open(instance, state, journal, bids.len(), Arc::clone(&self.totals)));
-        for &(method, bid) in bids {
-            let entry = QueueEntry::new(
-                Arc::clone(&slot),
-                bid,
-                self.checker(method).claim(&slot.instance, &slot.hint.lock()),
-            );
-            self.state.lock().dispatcher.enqueue(method, entry);
+        let entry = |&(method, bid): &(usize, Bid)| {
+            let claim = self.checker(method).claim(&slot.instance, &slot.hint.lock());
+            (method, QueueEntry::new(Arc::clone(&slot), bid, claim))
+        };
+        // The methods are asked before the lock is taken, since their code may be slow.
+        let entries = Vec::from_iter(bids.iter().map(entry));
+        let mut state = self.state.lock();
+        for (method, entry) in entries {
+            state.dispatcher.enqueue(method, entry);
         }
         slot
     }

@@ -11,8 +11,9 @@ use crate::life::methods::canvas::Canvas;
 use crate::life::{Board, Instance, Life};
 use crate::race::Job;
 
-/// The best that each start comes to while `goes_on` says so of the work so far, and at least in one round. The instances must
-/// be of one kind. Those that the annealer cannot take stay as they are. Also returns the work.
+/// The best that each start comes to, in at least one round, and the work that it took. `goes_on` is
+/// given the work so far. The instances must be of one kind. Those that the annealer cannot take stay
+/// as they are.
 pub(crate) fn refine(
     starts: &[(&Instance, &Board)],
     heat: f32,

@@ -62,6 +62,11 @@ impl Cover {
         Self { size, blocks: (blocks(size.0), blocks(size.1)) }
     }
 
+    /// The blocks that a step anneals. Their windows leave two rings of a tile around them.
+    pub(super) fn for_step(size: (usize, usize)) -> Self {
+        Self::new(size, SIDE - 2)
+    }
+
     pub(super) fn count(self) -> usize {
         self.blocks.0 * self.blocks.1
     }

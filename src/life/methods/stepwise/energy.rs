@@ -8,7 +8,7 @@ use fearless_simd::{Bytes as _, Simd};
 use rand::{Rng, RngExt};
 
 use super::subproblem::HIGHEST_GRADE;
-use super::tables::{CODES, Energies, Schedule};
+use super::tables::{CODES, Energies, Schedule, lives};
 use crate::life::Rule;
 
 pub(super) type Bytes<S> = <S as Simd>::i8s;
@@ -157,9 +157,7 @@ impl<S: Simd> Stage<S> {
     ) -> Self {
         let [_, weight, bump] = schedule.at(progress);
         let mut round = |energy: f32| (UNIT * energy + random.random::<f32>()).floor() as i32;
-        let (strength, lives) = (schedule.prior_in(generation), |code: usize| {
-            rule.lives(code % 2 == 1, code as u8 / 2)
-        });
+        let (strength, lives) = (schedule.prior_in(generation), |code: usize| lives(rule, code));
         let rounded = Rounded {
             prior: std::array::from_fn(|code| {
                 round(strength * (energies.prior[code] + schedule.live_cell * (code % 2) as f32))

@@ -10,7 +10,7 @@ use super::chain::{Chain, Cover};
 use super::crossover::Criterion;
 use super::subproblem::Subproblem;
 use super::tables::Schedule;
-use super::tile::{SIDE, Shape};
+use super::tile::Shape;
 use super::tuning::{CUTS, FEWEST_SWEEPS_A_ROUND, REPLICA_DISCOUNT, WORK_A_ROUND};
 
 pub(super) struct Step<'a> {
@@ -30,7 +30,7 @@ impl<'a> Step<'a> {
         generation: usize,
         budget: f64,
     ) -> Self {
-        let cover = Cover::new(chains[0].size(), SIDE - 2);
+        let cover = Cover::for_step(chains[0].size());
         let vectors = (chains.len() * cover.count()) as f64 / annealer.lanes() as f64;
         let budget = budget * vectors.min(1.0).powf(REPLICA_DISCOUNT);
         Self {

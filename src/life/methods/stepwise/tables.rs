@@ -189,7 +189,8 @@ impl Tables {
     }
 }
 
-fn lives(rule: Rule, code: usize) -> bool {
+/// Whether the child of a neighbourhood with this code is alive.
+pub(super) fn lives(rule: Rule, code: usize) -> bool {
     rule.lives(code % 2 == 1, code as u8 / 2)
 }
 

@@ -12,7 +12,7 @@ use super::chain::{Chain, Cover};
 use super::effort::{self, Experience, Forecast, Next};
 use super::pass::Pass;
 use super::state::Paused;
-use super::tile::SIDE;
+
 use super::trained::TRAINED;
 use super::tuning::{LONGEST_POLISH, LONGEST_TURN, OF_TIME_DUE, SPEED_MEMORY};
 use crate::life::methods::anneal;
@@ -73,7 +73,7 @@ fn affordable(jobs: &Jobs<'_, '_>) -> Option<f64> {
 /// How many lanes each board has, where there are too few boards to fill them.
 fn replicas(jobs: &Jobs<'_, '_>) -> f64 {
     let size = Canvas::extent(jobs[0].instance()).size();
-    let windows = jobs.len() * Cover::new(size, SIDE - 2).count();
+    let windows = jobs.len() * Cover::for_step(size).count();
     (lanes_at(Level::new()) as f64 / windows as f64).max(1.0)
 }
 
@@ -101,8 +101,9 @@ fn polish(starts: &[(&Job<'_, Life>, Board)], work: f64, seed: u64) {
 impl<'a, 'b> Batch<'a, 'b> {
     /// The first paused pass among the jobs, with those that are in it.
     fn resume(all: &'a [Job<'b, Life>]) -> Option<Self> {
-        let Paused { id, pass, is_last, .. } =
-            all.iter().find_map(|job| job.hint().stepwise.paused.first().cloned())?;
+        let header = |own: &Paused| (own.id, own.pass, own.is_last);
+        let (id, pass, is_last) =
+            all.iter().find_map(|job| job.hint().stepwise.paused.first().map(header))?;
         let take = |job: &'a Job<'b, Life>| {
             let paused = &mut job.hint().stepwise.paused;
             let own =
