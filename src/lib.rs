@@ -94,8 +94,8 @@ pub mod sudoku {
     pub use portfolio_sudoku::{
         Clue, InvalidPuzzle, Options, Puzzle, Rule, Shape, Sudoku, methods,
     };
+    pub use portfolio_sudoku_lab::Symmetry;
     pub use portfolio_sudoku_lab::explainer::Grade;
-    pub use portfolio_sudoku_lab::graded::Symmetry;
     pub use portfolio_variants::generate::Kind as VariantKind;
 }
 

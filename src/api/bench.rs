@@ -122,8 +122,8 @@ fn run(
     options: &BenchOptions,
     reporter: &mut Reporter<'_>,
 ) -> Result<BenchReport, Error> {
-    let baseline =
-        options.baseline.as_deref().map(RunLog::read).transpose().map_err(Error::input)?;
+    let read = |folder| RunLog::read(folder).map_err(|cause| Error::input(cause).for_file(folder));
+    let baseline = options.baseline.as_deref().map(read).transpose()?;
     let earlier = RunLog::read(folder).ok();
     let inherited_work_limit =
         earlier.as_ref().or(baseline.as_ref()).and_then(|log| log.header.work_limit);

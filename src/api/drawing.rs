@@ -89,9 +89,10 @@ impl DrawingBudget {
         page.squares += rows * columns;
         page.preparation += preparation;
         let time = |&format: &PictureFormat| {
-            page.preparation + drawing_time(format, page.squares, page.rows * page.columns)
+            page.preparation + drawing_time(format, page.squares, (page.rows, page.columns))
         };
-        let total: Duration = self.formats.iter().map(time).sum();
+        // The estimate can fall, because a longer PNG gets smaller squares.
+        let total = self.formats.iter().map(time).sum::<Duration>().max(page.reserved);
         page.is_full = total > limit.mul_f64(MAX_DRAWING_FRACTION);
         if !page.is_full {
             self.backlog.add(total - page.reserved);

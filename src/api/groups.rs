@@ -70,21 +70,19 @@ impl InspectedSource {
                 Err(cause) => (source, format!(" {cause}")),
             },
             Self::Memory(all, labels, range) => {
-                let source = Label::MEMORY.into();
                 let settings = P::settings_in(&reader_settings.settings).clone();
                 return Box::new(range.map(move |index| {
-                    let label = labels
-                        .get(index)
-                        .cloned()
-                        .flatten()
-                        .unwrap_or_else(|| Label::at_line(&source, index + 1));
+                    let label = Label::of_instance(&labels, index);
                     let instance = P::unwrap(&all[index])
                         .cloned()
                         .ok_or_else(|| format!("it is not a {}", P::NOUN));
                     let entry = instance
                         .and_then(|instance| P::ask(instance, &settings))
                         .map_err(|cause| label.locate(cause));
-                    (label.into(), entry)
+                    match &entry {
+                        Ok(instance) => (P::tag(label, instance), entry),
+                        Err(_) => (label.into(), entry),
+                    }
                 }));
             }
             Self::Unreadable(source, cause) => (source, format!(" {cause}")),

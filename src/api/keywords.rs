@@ -8,6 +8,7 @@ use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{Args, Command};
+use itertools::Itertools;
 use portfolio_puzzle::error::Error;
 use portfolio_puzzle::{QUESTION_HEADING, option};
 
@@ -15,15 +16,46 @@ use portfolio_puzzle::{QUESTION_HEADING, option};
 #[derive(Clone, Debug, Default)]
 pub struct Keywords(pub BTreeMap<String, Vec<OsString>>);
 
-/// Returns the keywords that `T` takes. Each is paired with whether it changes what is searched for, as `smallest` does.
-pub fn keywords_of<T: Args>() -> Vec<(String, bool)> {
+/// The declaration of one keyword.
+#[derive(Clone, Debug)]
+pub struct Keyword {
+    /// The name of the option's field.
+    pub name: String,
+    /// The name by which `help` refers to the value, unless the keyword is a switch.
+    pub value_name: Option<String>,
+    /// What the keyword does, followed by its possible values if it has a fixed set.
+    pub help: String,
+    /// Whether it changes what is searched for, as `smallest` does.
+    pub is_question: bool,
+}
+
+/// Returns the keywords that `T` takes.
+pub fn keywords_of<T: Args>() -> Vec<Keyword> {
     let command = T::augment_args(Command::new("options"));
-    let named = command.get_arguments().filter(|argument| !argument.is_positional());
-    named
-        .map(|argument| {
-            (argument.get_id().to_string(), argument.get_help_heading() == Some(QUESTION_HEADING))
-        })
-        .collect()
+    let declare = |argument: &clap::Arg| {
+        let takes_value = argument.get_action().takes_values();
+        let help = argument
+            .get_long_help()
+            .or(argument.get_help())
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        let choices =
+            argument.get_possible_values().iter().map(|value| value.get_name()).join(", ");
+        let shows_choices =
+            takes_value && !choices.is_empty() && !argument.is_hide_possible_values_set();
+        let choices = if shows_choices { format!(" One of: {choices}.") } else { String::new() };
+        Keyword {
+            name: argument.get_id().to_string(),
+            value_name: argument
+                .get_value_names()
+                .and_then(<[_]>::first)
+                .filter(|_| takes_value)
+                .map(ToString::to_string),
+            help: format!("{}.{choices}", help.trim_end_matches('.')),
+            is_question: argument.get_help_heading() == Some(QUESTION_HEADING),
+        }
+    };
+    command.get_arguments().filter(|argument| !argument.is_positional()).map(declare).collect()
 }
 
 impl Keywords {

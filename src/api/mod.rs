@@ -1,6 +1,7 @@
 //! The high-level API for the built-in puzzles, with one function per command. The crate root re-exports it.
 
 mod bench;
+mod book;
 mod certified;
 mod convert;
 pub mod custom;
@@ -13,9 +14,11 @@ mod feed;
 mod generate;
 mod groups;
 mod input;
+mod instance;
 mod keywords;
 mod methods;
 mod output;
+mod pages;
 mod picture;
 mod prior;
 mod prove;
@@ -40,18 +43,19 @@ mod totals;
 mod verify;
 
 pub use bench::{BenchOptions, BenchReport, bench, serve_bench};
+pub use book::{BookReport, book};
 pub use certified::ProofReport;
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use decode::{DecodeOptions, decode};
 pub use encode::{EncodeOptions, encode};
 pub use event::{Event, ProgressUpdate, Start};
 pub use generate::{
-    Change, GenerateOptions, GenerateReport, LifeRecipe, NonogramRecipe, Recipe, Size,
-    SudokuRecipe, generate,
+    Change, GenerateOptions, GenerateReport, LifeRecipe, NonogramRecipe, Preview, Recipe, Size,
+    SudokuRecipe, generate, generate_instances,
 };
 pub use input::Input;
 #[doc(hidden)]
-pub use keywords::{Keywords, keywords_of};
+pub use keywords::{Keyword, Keywords, keywords_of};
 pub use methods::{MethodInfo, MethodList, methods};
 pub use output::Output;
 pub(crate) use output::RECORD_FORMATS;
@@ -67,4 +71,6 @@ pub use selection::MethodSelection;
 pub use shard::Shard;
 pub use solve::{Report, SolveOptions, merge, solve};
 pub use summary::{StatisticsTable, Summary};
-pub use verify::{CertificateCheck, Verification, verify_answers, verify_certificates};
+pub use verify::{
+    CertificateCheck, Verification, verify_answers, verify_certificates, verify_grids,
+};

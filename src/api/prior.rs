@@ -15,7 +15,7 @@ use portfolio_puzzle::store::{Database, Journal, Row, StoreWriter};
 use portfolio_puzzle::warm_start::{
     Contribution, Diagnostic, PriorResults, PriorSource, contributions,
 };
-use portfolio_puzzle::{Claim, option};
+use portfolio_puzzle::{Claim, Grid, option};
 use portfolio_race::Stop;
 
 use super::event::{Event, Message, Reporter};
@@ -29,6 +29,9 @@ const MAX_OPEN_STORES: usize = 8;
 
 /// If reading the earlier results takes over this fraction of the time limit, and input is left unread, a warning says so.
 const SLOW_READ_FRACTION: f64 = 0.25;
+
+/// The name of [`Prior::answers`] in messages.
+const MEMORY_SOURCE: &str = "the given answers";
 
 /// Earlier results to start from. Every answer in them is verified again.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -52,6 +55,10 @@ pub struct Prior {
     /// has a valid certificate there.
     #[arg(long, value_name = "DIR")]
     pub certificates: Option<PathBuf>,
+    /// Answers in memory to start from. If there are any, there must be one for each of
+    /// [`Input::instances`](crate::Input::instances), in order.
+    #[arg(skip)]
+    pub answers: Vec<Grid>,
 }
 
 /// A [`Prior`] with its files open.
@@ -83,7 +90,14 @@ impl OpenPrior {
             option("no_wal"),
             option("store")
         );
-        if prior.store.is_none() && prior.from.is_empty() && prior.certificates.is_none() {
+        let answers = Some(&prior.answers).filter(|answers| !answers.is_empty());
+        let in_memory =
+            answers.map(|answers| inputs.claims_of(answers.iter().map(Some))).transpose()?;
+        if prior.store.is_none()
+            && prior.from.is_empty()
+            && prior.certificates.is_none()
+            && in_memory.is_none()
+        {
             return Ok(None);
         }
         let began = Instant::now();
@@ -93,12 +107,13 @@ impl OpenPrior {
             .iter()
             .chain(&prior.certificates)
             .chain(&prior.store)
-            .map(|path| path.display())
+            .map(|path| path.to_string_lossy())
+            .chain(answers.map(|_| MEMORY_SOURCE.into()))
             .join(", ");
         let (prior, outputs, send) = (prior.clone(), outputs.to_vec(), reporter.sender());
         let (files, input_names) = (inputs.list.clone(), inputs.names());
         let opened = stop.wait_for(
-            move || Self::read(&prior, &files, &input_names, &outputs, searches, send),
+            move || Self::read(&prior, in_memory, &files, &input_names, &outputs, searches, send),
             || (),
         );
         reporter.drain();
@@ -113,6 +128,7 @@ impl OpenPrior {
 
     fn read(
         prior: &Prior,
+        in_memory: Option<Vec<Claim>>,
         inputs: &[Source],
         input_names: &[Arc<str>],
         outputs: &[PathBuf],
@@ -120,12 +136,10 @@ impl OpenPrior {
         send: impl Fn(Message) + Clone + Send + 'static,
     ) -> Result<Self, Error> {
         let sources = read_all(prior, inputs, searches, &send)?;
-        let certificates = prior
-            .certificates
-            .as_deref()
-            .map(Certificates::open)
-            .transpose()
-            .map_err(Error::input)?;
+        let open = |folder| {
+            Certificates::open(folder).map_err(|cause| Error::input(cause).for_file(folder))
+        };
+        let certificates = prior.certificates.as_deref().map(open).transpose()?;
         for refusal in certificates.iter().flat_map(|all| &all.unreadable) {
             send(Message::Warning(refusal.to_string()));
         }
@@ -153,8 +167,12 @@ impl OpenPrior {
                 output => replaced.extend(output.map(|output| (output.clone(), index))),
             }
         }
-        let others =
-            sources.into_iter().map(|(source, content)| (source.name(), content)).collect();
+        let in_memory = in_memory.map(|claims| (MEMORY_SOURCE.into(), PriorSource::Claims(claims)));
+        let others = sources
+            .into_iter()
+            .map(|(source, content)| (source.name(), content))
+            .chain(in_memory)
+            .collect();
         let mut results = PriorResults::new(
             store_source.map(|source| source.name()).zip(store.clone()),
             others,

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use portfolio_platform::{is_database, is_stdin_redirected};
 use portfolio_puzzle::error::{Error, require};
-use portfolio_puzzle::input::{Lines, ParseError, Source, extension};
-use portfolio_puzzle::{Capabilities, Claim};
+use portfolio_puzzle::input::{Label, Lines, ParseError, Source, extension};
+use portfolio_puzzle::{Capabilities, Claim, Grid};
 use portfolio_race::Stop;
 
 use super::event::{Message, Reporter};
@@ -61,7 +61,7 @@ impl Sources {
             let cause = path
                 .metadata()
                 .map_or_else(|cause| cause.to_string(), |_| "the folder holds no files".into());
-            return Err(Error::input(format!("{}: {cause}", path.display())));
+            return Err(Error::unreadable(path, &cause));
         }
         if list.is_empty() && input.instances.is_empty() && !input.sample_by_default {
             require!(
@@ -100,6 +100,26 @@ impl Sources {
         let of_labels =
             self.input.labels.iter().flatten().map(|label| &label.source).dedup().cloned();
         self.list.iter().map(Source::name).chain(of_labels).unique().collect()
+    }
+
+    /// Returns the claims that `answers` answer the instances in memory, in order.
+    pub(super) fn claims_of<'a>(
+        &self,
+        answers: impl ExactSizeIterator<Item = Option<&'a Grid>>,
+    ) -> Result<Vec<Claim>, Error> {
+        let Input { instances, labels, .. } = &self.input;
+        require!(
+            answers.len() == instances.len() && self.list.is_empty(),
+            "there must be one answer for each instance in memory, but there are {} for {}",
+            answers.len(),
+            instances.len()
+        );
+        let claim = |(index, answer): (usize, Option<&Grid>)| {
+            let grids =
+                answer.map(|grid| vec![grid.clone()]).ok_or_else(|| "it has no answer".into());
+            Claim::bare(Label::of_instance(labels, index), grids)
+        };
+        Ok(answers.enumerate().map(claim).collect())
     }
 
     fn reads_stdin(&self) -> bool {
@@ -261,8 +281,8 @@ impl Sources {
 
 /// Reads a file of answers in any supported format.
 pub(super) fn read_claims(answers: &Source) -> Result<Vec<Claim>, Error> {
-    let mut lines =
-        answers.open().map_err(|cause| Error::input(format!("{}: {cause}", answers.name())))?;
+    let path = answers.file().unwrap_or(Path::new("-"));
+    let mut lines = answers.open().map_err(|cause| Error::unreadable(path, &cause))?;
     // `Some(None)` means JSON records, which all puzzles share. `None` tries the next line, since a title may come first.
     let reader = |line: &[u8], _| match line.trim_ascii() {
         [b'{', ..] => Some(None),

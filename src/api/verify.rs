@@ -8,7 +8,7 @@ use portfolio_puzzle::input::{Label, Source};
 use portfolio_puzzle::output::escape_controls;
 use portfolio_puzzle::proof::{CertificateError, Certificates};
 use portfolio_puzzle::render::count_noun;
-use portfolio_puzzle::{Claim, Claims};
+use portfolio_puzzle::{Claim, Claims, Grid};
 use portfolio_race::Status;
 use serde_json::json;
 
@@ -40,17 +40,39 @@ pub fn verify_answers(
     answers: impl AsRef<Path>,
     mut on_event: impl FnMut(Event<'_>),
 ) -> Result<Verification<Score>, Error> {
-    score_all(input, &Source::new(answers.as_ref()), &mut Reporter::new(&mut on_event))
+    let (sources, answers) = (Sources::new(input)?, Source::new(answers.as_ref()));
+    answers.check_not_both_stdin(&sources.list).map_err(Error::options)?;
+    Ok(score_all(
+        sources,
+        read_claims(&answers)?,
+        &answers.name(),
+        &mut Reporter::new(&mut on_event),
+    ))
 }
 
-fn score_all(
+/// Like [`verify_answers`], for answers in memory. There must be one entry for each of [`Input::instances`], in order,
+/// and `None` stands for a missing answer.
+///
+/// # Errors
+/// If the numbers of instances and of answers differ.
+pub fn verify_grids(
     input: &Input,
-    answers: &Source,
-    reporter: &mut Reporter<'_>,
+    answers: &[Option<Grid>],
+    mut on_event: impl FnMut(Event<'_>),
 ) -> Result<Verification<Score>, Error> {
     let sources = Sources::new(input)?;
-    answers.check_not_both_stdin(&sources.list).map_err(Error::options)?;
-    let mut claims = Claims::new(vec![(0, read_claims(answers)?)], &sources.names());
+    let claims = sources.claims_of(answers.iter().map(Option::as_ref))?;
+    Ok(score_all(sources, claims, Label::MEMORY, &mut Reporter::new(&mut on_event)))
+}
+
+/// `answers` is the name of the file that `claims` come from.
+fn score_all(
+    sources: Sources,
+    claims: Vec<Claim>,
+    answers: &str,
+    reporter: &mut Reporter<'_>,
+) -> Verification<Score> {
+    let mut claims = Claims::new(vec![(0, claims)], &sources.names());
     let mut results = Vec::new();
     for group in sources.groups(reporter) {
         results.push(
@@ -70,13 +92,13 @@ fn score_all(
             "{answers} matched no instance, or an instance that already had an answer"
         ));
     }
-    Ok(Verification { results, errors: reporter.errors })
+    Verification { results, errors: reporter.errors }
 }
 
 fn score<P: Builtin>(
     group: Group,
     claims: &mut Claims,
-    answers: &Source,
+    answers: &str,
     reporter: &mut Reporter<'_>,
 ) -> Score {
     let mut score = Score::new::<P>();
@@ -85,9 +107,12 @@ fn score<P: Builtin>(
         let label = tag.as_ref();
         let (noun, id) = (P::NOUN, &label.id);
         // Some answer formats have no ids, and identify an instance by its content.
-        let index = claims
-            .take(label)
-            .or_else(|| claims.take_named(&P::answer_key(instance.as_ref().ok()?)?));
+        let by_content =
+            |claims: &mut Claims| claims.take_named(&P::answer_key(instance.as_ref().ok()?)?);
+        let index = match label.is_in_memory() {
+            true => by_content(claims).or_else(|| claims.by_position(label)),
+            false => claims.take(label).or_else(|| by_content(claims)),
+        };
         if let Some(index) = index {
             claims.all[index].is_matched = true;
         }
@@ -97,7 +122,7 @@ fn score<P: Builtin>(
             Some(claim) => claim
                 .check::<P>(&instance)
                 .map_err(|why| claim.label.locate(format!("{noun} {id}: {why}"))),
-            None => Err(label.locate(format!("{noun} {id} has no answer in {}", answers.name()))),
+            None => Err(label.locate(format!("{noun} {id} has no answer in {answers}"))),
         };
         match checked {
             Ok(Some(cost)) => score.add::<P>(&instance, cost),
@@ -174,7 +199,8 @@ fn check_all(
     reporter: &mut Reporter<'_>,
 ) -> Result<Verification<CertificateCheck>, Error> {
     let sources = Sources::new(input)?;
-    let certificates = Certificates::open(folder).map_err(Error::input)?;
+    let certificates =
+        Certificates::open(folder).map_err(|cause| Error::input(cause).for_file(folder))?;
     for refusal in &certificates.unreadable {
         reporter.error(&match refusal {
             CertificateError::Wrong(_) => ErrorKind::Rejected.error(refusal),

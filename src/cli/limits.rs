@@ -17,6 +17,7 @@ pub(super) struct Limits<const COUNT: usize> {
 }
 
 pub(super) type TimeLimit = Limits<1>;
+pub(super) type TimeAndThreads = Limits<2>;
 pub(super) type TimeThreadsAndSeed = Limits<3>;
 
 impl<const COUNT: usize> Args for Limits<COUNT> {

@@ -4,6 +4,7 @@
 //! and the Python package can run it.
 
 mod bench;
+mod book;
 mod children;
 mod console;
 mod convert;
@@ -47,6 +48,7 @@ Examples:
   portfolio prove eden.rle --boundary free -o proofs
   portfolio solve puzzle.non --unique -o picture.svg
   portfolio generate sudoku --count 1000 --seed 1 | portfolio solve --unique
+  portfolio book book.toml -o book.pdf
   portfolio sudoku evolve --goal most-clues --time-limit 60 -o best.txt
 
 Run `portfolio COMMAND --help` for a command's flags and more examples.";
@@ -113,6 +115,8 @@ enum Command {
     Generate(generate::Flags),
     /// Convert puzzles to another format, or to SVG, PNG or PDF for printing
     Convert(convert::Flags),
+    /// Make a puzzle book that is ready for a printer, from a TOML file that lists its sections
+    Book(book::Flags),
     /// Write an instance as a formula for another SAT or SMT solver
     Encode(encode::Flags),
     /// Turn another solver's model of an encoded formula into a verified answer
@@ -162,6 +166,7 @@ fn run(command: Command, console: &mut Console) -> Result<()> {
         Command::Prove(flags) => prove::run(flags, console),
         Command::Merge(flags) => merge::run(flags, console),
         Command::Convert(flags) => convert::run(flags, console),
+        Command::Book(flags) => book::run(flags, console),
         Command::Encode(flags) => encode::run(flags, console),
         Command::Decode(flags) => decode::run(flags, console),
         Command::Verify(flags) => verify::run(flags, console),

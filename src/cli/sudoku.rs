@@ -1,4 +1,4 @@
-//! `portfolio sudoku`: tools for 9x9 sudokus that can be chained with pipes, and the search for extreme puzzles.
+//! `portfolio sudoku`: tools for sudokus that can be chained with pipes, and the search for extreme puzzles.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -73,7 +73,7 @@ enum Tool {
 
 #[derive(Args)]
 struct Paths {
-    /// Files of 9x9 sudokus, which may be gzipped, or folders of them. Use - for standard input
+    /// Files of sudokus, which may be gzipped, or folders of them. Use - for standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -81,7 +81,7 @@ struct Paths {
 #[derive(Args)]
 struct RateFlags {
     /// The columns to print after the puzzle. For a puzzle with few clues, weight takes seconds to compute [default:
-    /// those from clues to depth]
+    /// those from clues to depth, or clues, explainer and grade for variants and sizes other than 9x9]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     columns: Vec<Column>,
     /// Print one JSON object per puzzle, instead of CSV

@@ -41,7 +41,8 @@ fn draft(side: usize, is_jigsaw: bool, random: &mut Random) -> (Puzzle, Vec<Grid
     };
     loop {
         let generated =
-            portfolio_variants::generate::generate(kind, side, random.random(), &|| false).unwrap();
+            portfolio_variants::generate::generate(kind, side, None, random.random(), &|| false)
+                .unwrap();
         let limits =
             portfolio_variants::minimal::Limits { max_steps: u64::MAX, is_stopped: &|| false };
         let mut digits = limits.solve(&generated, 1).unwrap().remove(0);

@@ -61,7 +61,8 @@ impl Query {
                     period.is_none() && dx.is_none() && dy.is_none(),
                     "{stator} takes its period from the oscillator, and has no shift"
                 );
-                stator::instance(path, size, &settings).map_err(Error::input)
+                stator::instance(path, size, &settings)
+                    .map_err(|cause| Error::input(cause).for_file(path))
             }
             (None, None, Some((width, height))) => {
                 settings.apply(Definition::new(width, height)).map_err(Error::options)
@@ -81,7 +82,7 @@ fn read_one(path: &Path, settings: &Settings) -> Result<Instance, Error> {
             "this is a pattern: give it to {stator}, or to `solve` for its ancestors"
         )));
     }
-    let lines = Source::new(path).open().map_err(|cause| in_file(&cause))?;
+    let lines = Source::new(path).open().map_err(|cause| Error::unreadable(path, &cause))?;
     let instances: Vec<_> = formats::read(lines, None, settings)
         .map(|(_, instance)| instance.map_err(Error::input))
         .try_collect()?;

@@ -126,6 +126,19 @@ impl Capabilities for Life {
         serde_json::from_value::<Content>(content)?.into_instance()
     }
 
+    fn presentation(instance: &Instance) -> Value {
+        json!({ "position": instance.position() })
+    }
+
+    fn with_presentation(instance: Instance, mut value: Value) -> anyhow::Result<Instance> {
+        let position = value.get_mut("position").map(Value::take).unwrap_or_default();
+        Ok(instance.at(serde_json::from_value(position)?))
+    }
+
+    fn tag(label: Label, instance: &Instance) -> Tag {
+        Tag { label, layout: formats::targets::contest_layout(instance) }
+    }
+
     fn fallback() -> Option<Box<dyn Method<Self>>> {
         Some(Box::new(Trivial))
     }

@@ -386,7 +386,8 @@ impl Instance {
         self.boundary == Boundary::Infinite && self.margin.is_none()
     }
 
-    pub(crate) fn mask(&self) -> Option<&Board> {
+    /// Returns the cells that must come out right, or `None` if they all must.
+    pub fn mask(&self) -> Option<&Board> {
         self.mask.as_ref()
     }
 

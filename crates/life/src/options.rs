@@ -115,8 +115,9 @@ impl Settings {
         );
         trial.map_err(Error::options)?;
         require!(!deepest || start.is_none(), "{}", InvalidInstance::ConstrainedDepth);
-        settings.known_cells =
-            start.as_deref().map(read_known_cells).transpose().map_err(Error::input)?.map(Arc::new);
+        let read =
+            |path| read_known_cells(path).map_err(|cause| Error::input(cause).for_file(path));
+        settings.known_cells = start.as_deref().map(read).transpose()?.map(Arc::new);
         Ok(settings)
     }
 

@@ -1,5 +1,6 @@
 //! Connects nonograms to the shared code for files, stores and pictures.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use anyhow::Context;
@@ -7,18 +8,27 @@ use clap::ValueEnum;
 use portfolio_puzzle::FormatUse::{Read, WriteAnswers, WriteInstances};
 use portfolio_puzzle::error::Error;
 use portfolio_puzzle::input::{Json, Label, Lines};
-use portfolio_puzzle::render::Sheet;
+use portfolio_puzzle::render::{Rgb, Sheet};
 use portfolio_puzzle::{
     Capabilities, Claim, Entries, Evidence, Finished, Format, Grid, Persist, Resources,
     ResultOptions, SatSupport, TextContext, WithSat, describe_difference,
 };
 use portfolio_race::{Method, Outcome};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::formats::{self, PuzzleFormat};
 use super::picture::Picture;
 use super::puzzle::{Credit, Logic};
 use super::{Block, Clue, Nonogram, Options, Puzzle, generate};
+
+/// The parts of a puzzle that do not affect its solutions.
+#[derive(Serialize, Deserialize)]
+struct Presentation {
+    palette: Vec<Rgb>,
+    credits: BTreeMap<Credit, String>,
+    /// The saved cells, unless they count as givens.
+    saved: Option<Vec<u32>>,
+}
 
 impl Persist for Nonogram {
     const NAME: &'static str = "nonogram";
@@ -110,6 +120,24 @@ impl Capabilities for Nonogram {
         }
     }
 
+    fn presentation(puzzle: &Puzzle) -> serde_json::Value {
+        let saved = puzzle.saved().filter(|_| puzzle.givens().is_none()).map(<[_]>::to_vec);
+        let credits = puzzle.credits.clone();
+        serde_json::json!(Presentation { palette: puzzle.palette(), credits, saved })
+    }
+
+    fn with_presentation(puzzle: Puzzle, value: serde_json::Value) -> anyhow::Result<Puzzle> {
+        let Presentation { palette, credits, saved } = serde_json::from_value(value)?;
+        let mut puzzle = puzzle.with_palette(palette)?;
+        puzzle.credits = credits;
+        match saved {
+            Some(saved) => {
+                puzzle.with_saved(&saved, false).context("the saved cells do not fit the clues")
+            }
+            None => Ok(puzzle),
+        }
+    }
+
     fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
         formats::recognises(line, is_first)
     }
@@ -170,11 +198,17 @@ impl Capabilities for Nonogram {
         Some(Box::new(picture.with_backbone(outcome.backbone.as_deref())))
     }
 
+    fn compact_answer(puzzle: &Puzzle, answer: &Grid) -> Option<Box<dyn Sheet>> {
+        Some(Box::new(Picture::new(puzzle, [Some(answer), None]).without_clues()))
+    }
+
+    const TITLE_SPOILS_ANSWER: bool = true;
+
     fn title(puzzle: &Puzzle) -> Option<String> {
-        let title = puzzle.credits.get(&Credit::Title)?;
+        let title = puzzle.title()?;
         Some(match puzzle.credits.get(&Credit::Author) {
             Some(author) => format!("{title}, by {author}"),
-            None => title.clone(),
+            None => title.into(),
         })
     }
 

@@ -31,7 +31,7 @@ pub struct ColouredGrid {
 impl ColouredGrid {
     /// Returns the puzzle that describes this grid, or `None` if its size or colours are out of range.
     pub fn puzzle(&self) -> Option<Puzzle> {
-        Some(Puzzle::describing(&self.grid).ok()?.with_palette(self.palette.clone()))
+        Puzzle::describing(&self.grid).ok()?.with_palette(self.palette.clone()).ok()
     }
 }
 
@@ -60,5 +60,7 @@ pub fn swap_middle_rows(puzzle: Puzzle) -> Puzzle {
     let middle = puzzle.height() / 2;
     rows.swap(middle, middle.saturating_sub(1));
     let palette = puzzle.palette();
-    Puzzle::new(rows, puzzle.columns().to_vec()).map_or(puzzle, |new| new.with_palette(palette))
+    Puzzle::new(rows, puzzle.columns().to_vec())
+        .and_then(|new| new.with_palette(palette))
+        .unwrap_or(puzzle)
 }

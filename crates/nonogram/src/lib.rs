@@ -12,6 +12,7 @@ mod logic;
 mod methods;
 mod options;
 mod picture;
+mod preview;
 mod puzzle;
 pub mod repair;
 mod verify;
@@ -21,6 +22,7 @@ pub use methods::{Reasoning, methods};
 pub use options::Options;
 use portfolio_puzzle::Grid;
 use portfolio_race::{Cost, Problem};
+pub use preview::preview;
 pub use puzzle::{Block, Clue, InvalidPuzzle, Logic, MAX_SIDE, Puzzle};
 
 /// The nonogram problem. An answer is a grid of colour numbers, in which 0 is the background.

@@ -1,6 +1,6 @@
 //! Draws a nonogram on squared paper, with the clues in the margins and the answer in the grid.
 
-use portfolio_puzzle::render::{BLACK, Rgb, Sheet, Square};
+use portfolio_puzzle::render::{BLACK, Rgb, Sheet, Square, WHITE};
 use portfolio_puzzle::{Grid, is_in_doubt};
 use portfolio_race::Backbone;
 
@@ -14,6 +14,10 @@ const UNCERTAIN_TINT: Rgb = [255, 190, 40];
 
 /// The character for each colour in plain-text output, starting with the background.
 const SYMBOLS: &str = "·█▒░%@*+=&oxabcdefghijkmnpqrstuv";
+
+pub(crate) fn symbol_of(colour: u8) -> char {
+    SYMBOLS.chars().nth(colour.into()).unwrap_or('#')
+}
 
 pub(crate) struct Picture {
     puzzle: Puzzle,
@@ -44,6 +48,10 @@ impl Picture {
         }
     }
 
+    pub(super) fn without_clues(self) -> Self {
+        Self { margins: (0, 0), ..self }
+    }
+
     pub(super) fn with_backbone(self, backbone: Option<&Backbone>) -> Self {
         Self { backbone: backbone.filter(|_| self.answer.is_some()).cloned(), ..self }
     }
@@ -63,9 +71,10 @@ impl Picture {
             .map(|givens| givens[cell])
             .filter(|colours| colours.is_power_of_two());
         let answered = self.answer.as_ref().map(|answer| answer.cells()[cell]);
-        let colour = answered.or(given.map(|colours| colours.ilog2() as u8)).unwrap_or(0);
-        let (fill, symbol) =
-            (self.puzzle.rgb(colour), SYMBOLS.chars().nth(colour.into()).unwrap_or('#'));
+        let colour = answered.or(given.map(|colours| colours.ilog2() as u8));
+        // An open cell is white even if the background is not, so that it can be coloured in.
+        let fill = colour.map_or(WHITE, |colour| self.puzzle.rgb(colour));
+        let symbol = symbol_of(colour.unwrap_or(0));
         if is_in_doubt(cell, [self.answer.as_ref(), self.other.as_ref()], self.backbone.as_ref()) {
             let fill =
                 std::array::from_fn(|channel| fill[channel].midpoint(UNCERTAIN_TINT[channel]));
@@ -83,6 +92,11 @@ impl Sheet for Picture {
 
     fn margins(&self) -> (usize, usize) {
         self.margins
+    }
+
+    /// Without clues, only the border is dark, so that no lines cut through the picture.
+    fn dark_line_spacing(&self) -> Option<(usize, usize)> {
+        Some(if self.margins == (0, 0) { self.size() } else { (5, 5) })
     }
 
     fn square(&self, y: usize, x: usize) -> Option<Square> {

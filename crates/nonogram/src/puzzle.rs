@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use portfolio_puzzle::render::{BLACK, Rgb, WHITE};
+use portfolio_puzzle::render::{BLACK, Rgb, WHITE, distinct_colour};
 use serde::{Deserialize, Serialize};
 
 /// The maximum number of rows, and of columns.
@@ -57,6 +57,9 @@ pub enum InvalidPuzzle {
     /// A block's colour is out of range, or its length is 0.
     #[error("a block needs a length above 0 and a colour from 1 to {}", MAX_COLOURS - 1)]
     Block,
+    /// The palette's length (the first field) is below the number of colours with the background (the second).
+    #[error("the palette has {0} entries, and needs {1}: the background, and then each colour")]
+    Palette(usize, usize),
 }
 
 /// The weakest kind of reasoning that solves a puzzle, or shows that it has no solution.
@@ -72,7 +75,8 @@ pub enum Logic {
 }
 
 /// A kind of descriptive text that a file can attach to a puzzle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Credit {
     Title,
     Author,
@@ -102,7 +106,8 @@ pub struct Puzzle {
 }
 
 impl Puzzle {
-    /// Creates a puzzle from its row clues, top to bottom, and its column clues, left to right.
+    /// Creates a puzzle from its row clues, top to bottom, and its column clues, left to right. The background is
+    /// white, colour 1 is black, and further colours get distinct hues.
     ///
     /// # Errors
     /// Fails if the number of rows or columns is not from 1 to 1,000, or if a colour is not from 1 to 31.
@@ -119,17 +124,38 @@ impl Puzzle {
         {
             return Err(InvalidPuzzle::Block);
         }
-        let palette = vec![WHITE, BLACK];
+        let palette =
+            [WHITE, BLACK].into_iter().chain((0..colours - 2).map(distinct_colour)).collect();
         let (credits, saved, logic) = Default::default();
         Ok(Self { clues, height, colours, palette, credits, saved, logic })
     }
 
-    /// Sets the RGB value of each colour, starting with the background.
-    pub(crate) fn with_palette(self, palette: Vec<Rgb>) -> Self {
-        Self { palette, ..self }
+    /// Sets the red, green and blue values of each colour, starting with the background.
+    ///
+    /// # Errors
+    /// Fails if the clues use a colour that the palette lacks.
+    pub fn with_palette(self, palette: Vec<Rgb>) -> Result<Self, InvalidPuzzle> {
+        let is_blank = self.clues.iter().all(Vec::is_empty);
+        if palette.len() < self.colours - usize::from(is_blank) {
+            return Err(InvalidPuzzle::Palette(palette.len(), self.colours));
+        }
+        Ok(Self { palette, ..self })
     }
 
-    pub(crate) fn palette(&self) -> Vec<Rgb> {
+    /// Sets the title.
+    #[must_use]
+    pub fn with_title(mut self, title: &str) -> Self {
+        self.credits.insert(Credit::Title, title.into());
+        self
+    }
+
+    /// Returns the title, if there is one.
+    pub fn title(&self) -> Option<&str> {
+        self.credits.get(&Credit::Title).map(String::as_str)
+    }
+
+    /// Returns the red, green and blue values of each colour, starting with the background.
+    pub fn palette(&self) -> Vec<Rgb> {
         (0..self.colours as u8).map(|colour| self.rgb(colour)).collect()
     }
 

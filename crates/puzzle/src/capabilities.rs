@@ -153,6 +153,21 @@ pub trait Capabilities: Persist<Instance: Clone> {
         anyhow::bail!("a {} cannot be benchmarked", Self::NOUN)
     }
 
+    /// Returns what an instance has besides its [`Persist::content`], such as its title and its colours.
+    fn presentation(_: &Self::Instance) -> Value {
+        Value::Null
+    }
+
+    /// Restores an instance's [`Capabilities::presentation`].
+    fn with_presentation(instance: Self::Instance, _: Value) -> anyhow::Result<Self::Instance> {
+        Ok(instance)
+    }
+
+    /// Returns the tag of an instance that the caller passed in memory.
+    fn tag(label: Label, _: &Self::Instance) -> Self::Tag {
+        label.into()
+    }
+
     // Reading answers back.
 
     /// Whether a result must include an approximate answer even if its instance is unsolvable. If so, checking rejects
@@ -302,6 +317,17 @@ pub trait Capabilities: Persist<Instance: Clone> {
     fn unsolved(instance: &Self::Instance) -> Option<Box<dyn Sheet>> {
         Self::sheet(instance, [None; 2])
     }
+
+    /// Draws an answer with as little else as possible, for the back of a book.
+    fn compact_answer(instance: &Self::Instance, answer: &Self::Answer) -> Option<Box<dyn Sheet>> {
+        Self::sheet(instance, [Some(answer), None])
+    }
+
+    /// The smallest side, in millimetres, of a printed square that a person can work in.
+    const MIN_SQUARE_MILLIMETRES: f32 = 3.0;
+
+    /// Whether an instance's title would give its answer away, so that a book prints it with the answer.
+    const TITLE_SPOILS_ANSWER: bool = false;
 
     /// Returns the title that the instance's file gives it.
     fn title(_: &Self::Instance) -> Option<String> {

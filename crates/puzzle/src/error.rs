@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
 use crate::input::Label;
 use crate::output::escape_controls;
@@ -14,6 +15,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     label: Option<Label>,
+    missing_file: Option<Box<Path>>,
 }
 
 /// The kinds of [`Error`].
@@ -49,6 +51,32 @@ impl Error {
     /// Returns the label of the instance that the error concerns, if any.
     pub fn label(&self) -> Option<&Label> {
         self.label.as_ref()
+    }
+
+    /// Returns the path of the input file, if the error is that it does not exist.
+    pub fn missing_file(&self) -> Option<&Path> {
+        self.missing_file.as_deref()
+    }
+
+    /// Records that the error concerns the file at `path`, in case that file does not exist.
+    #[doc(hidden)]
+    pub fn for_file(self, path: &Path) -> Self {
+        Self {
+            missing_file: path.try_exists().is_ok_and(|exists| !exists).then(|| path.into()),
+            ..self
+        }
+    }
+
+    /// Creates an [`ErrorKind::Input`] error for a file that cannot be read.
+    #[doc(hidden)]
+    pub fn unreadable(path: &Path, cause: &dyn Display) -> Self {
+        Self::input(format!("{}: {cause}", path.display())).for_file(path)
+    }
+
+    /// Starts the message with the file and line that led to the error.
+    #[doc(hidden)]
+    pub fn within(self, place: &Label) -> Self {
+        Self { message: escape_controls(&place.locate(&self.message)).into(), ..self }
     }
 
     /// Attaches the label of the instance that the error concerns.
@@ -95,7 +123,12 @@ impl ErrorKind {
     /// Creates an error of this kind.
     #[doc(hidden)]
     pub fn error(self, cause: impl Display) -> Error {
-        Error { kind: self, message: escape_controls(&cause.to_string()).into(), label: None }
+        Error {
+            kind: self,
+            message: escape_controls(&cause.to_string()).into(),
+            label: None,
+            missing_file: None,
+        }
     }
 }
 

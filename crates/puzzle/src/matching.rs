@@ -141,6 +141,12 @@ impl Claims {
         (!indices.is_empty()).then(|| indices.remove(0))
     }
 
+    /// Returns the position in `all` of the claim that has the same place in its file as an instance that comes from no
+    /// file has among the instances.
+    pub fn by_position(&self, label: &Label) -> Option<usize> {
+        self.at_rank(label.line - 1).pop()
+    }
+
     pub(crate) fn all_named(&self, name: &str) -> Vec<usize> {
         self.by_key.get(&(name.into(), None)).map_or_else(Vec::new, |group| group.indices.to_vec())
     }

@@ -25,6 +25,12 @@ impl Backbone {
         !self.forced.is_empty() && self.forced.iter().chain(&self.values).all(Option::is_some)
     }
 
+    /// Returns whether the backbone also says which values each cell can have.
+    #[doc(hidden)]
+    pub fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
     /// Returns the number of cells that are known to be forced.
     pub fn forced_count(&self) -> usize {
         self.forced.iter().filter(|&&cell| cell == Some(true)).count()

@@ -1,4 +1,4 @@
-//! Generates puzzles with a required rating, number of clues and symmetry, by hill climbing with restarts.
+//! Generates 9x9 puzzles with a required rating, number of clues and symmetry, by hill climbing with restarts.
 //!
 //! Each of many independent *walkers* removes clues from a random full grid. If the result misses the requirements, the
 //! walker puts a few clues back, removes clues again, and keeps the new puzzle unless it is further from the
@@ -16,59 +16,15 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::explainer::{self, RatingTenths};
-use super::{Classic, solve_each};
+use super::{Classic, Symmetry, solve_each};
+
+const SIDE: usize = 9;
 
 /// The number of walkers. It does not depend on the thread count, so a seed gives the same puzzles on any machine.
 const WALKERS: usize = 512;
 const WALKERS_PER_TASK: usize = 64;
 /// A walker restarts from a new grid after this many consecutive tries without improvement.
 const MAX_FAILED_TRIES: u32 = 300;
-
-/// The symmetry of the pattern of a sudoku's clues.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Symmetry {
-    /// No symmetry
-    #[default]
-    None,
-    /// The same after a half turn
-    Rotate180,
-    /// The same after a quarter turn
-    Rotate90,
-    /// The left half mirrors the right
-    Mirror,
-    /// The top half mirrors the bottom
-    Flip,
-    /// Mirrored in the diagonal from top left to bottom right
-    Diagonal,
-}
-
-impl Symmetry {
-    fn image(self, cell: usize) -> usize {
-        let (row, column) = (cell / 9, cell % 9);
-        match self {
-            Self::None => cell,
-            Self::Rotate180 => CELLS - 1 - cell,
-            Self::Rotate90 => 9 * column + 8 - row,
-            Self::Mirror => 9 * row + 8 - column,
-            Self::Flip => 9 * (8 - row) + column,
-            Self::Diagonal => 9 * column + row,
-        }
-    }
-
-    /// Returns `cell` and its distinct images under the symmetry.
-    fn orbit(self, cell: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(cell), move |&last| {
-            Some(self.image(last)).filter(|&image| image != cell)
-        })
-    }
-
-    /// Returns whether a pattern of `clues` clues can have this symmetry. Under a quarter turn, all cells but the
-    /// centre come in groups of four.
-    #[doc(hidden)]
-    pub fn allows(self, clues: usize) -> bool {
-        self != Self::Rotate90 || clues % 4 < 2
-    }
-}
 
 /// The requirements that generated puzzles must meet.
 #[derive(Clone, Debug)]
@@ -155,14 +111,13 @@ impl Walker {
                 self.grid
             }
         };
-        let is_first_of_orbit = |&cell: &usize| symmetry.orbit(cell).all(|other| other >= cell);
         let (mut untried, blank): (Vec<usize>, Vec<usize>) =
-            (0..CELLS).filter(is_first_of_orbit).partition(|&cell| clues.0[cell] != 0);
+            symmetry.representatives(SIDE).partition(|&cell| clues.0[cell] != 0);
         untried.shuffle(&mut self.random);
         // The restored clues are tried last. Otherwise they would simply be removed again.
         let count = self.random.random_range(1..=3);
         for &first in blank.sample(&mut self.random, count) {
-            for cell in symmetry.orbit(first) {
+            for cell in symmetry.orbit(SIDE, first) {
                 clues.0[cell] = self.grid.0[cell];
             }
             untried.insert(0, first);
@@ -206,7 +161,7 @@ impl SearchTask for OrbitThinning {
         while self.trial.is_none() {
             let cell = self.untried.pop()?;
             let is_removable =
-                self.clues.count() >= self.min_clues + self.symmetry.orbit(cell).count();
+                self.clues.count() >= self.min_clues + self.symmetry.orbit(SIDE, cell).count();
             self.trial = is_removable.then_some((self.clues, cell));
         }
         self.trial.map(|(clues, cell)| clues.marks().inverted(cell))
@@ -219,7 +174,7 @@ impl SearchTask for OrbitThinning {
 
     fn exhausted(&mut self) {
         let Some((clues, cell)) = self.trial.take() else { return };
-        let (clues, next) = (clues.without(cell), self.symmetry.image(cell));
+        let (clues, next) = (clues.without(cell), self.symmetry.image(SIDE, cell));
         match clues.0[next] {
             0 => self.clues = clues,
             _ => self.trial = Some((clues, next)),

@@ -105,6 +105,17 @@ impl Capabilities for Sudoku {
             }
         })
     }
+    fn presentation(puzzle: &Puzzle) -> serde_json::Value {
+        serde_json::json!((puzzle.notation, puzzle.notes()))
+    }
+
+    fn with_presentation(puzzle: Puzzle, value: serde_json::Value) -> anyhow::Result<Puzzle> {
+        let (notation, notes): (_, Option<_>) = from_value(value)?;
+        let mut puzzle = puzzle.with_notes(notes.unwrap_or_default());
+        puzzle.notation = notation;
+        Ok(puzzle)
+    }
+
     fn recognises(line: &[u8], is_first: bool) -> Option<Evidence> {
         formats::recognises(line, is_first)
     }
@@ -166,6 +177,12 @@ impl Capabilities for Sudoku {
         puzzle.marks().is_none().then(|| Box::new(Picture::new(puzzle, [None; 2])) as _)
     }
 
+    fn compact_answer(puzzle: &Puzzle, answer: &Grid) -> Option<Box<dyn Sheet>> {
+        Some(Box::new(Picture::compact(puzzle, answer)))
+    }
+
+    const MIN_SQUARE_MILLIMETRES: f32 = 5.0;
+
     fn title(puzzle: &Puzzle) -> Option<String> {
         let notes = puzzle.notes().filter(|notes| !notes.title.is_empty())?;
         Some(if notes.author.is_empty() {
@@ -176,7 +193,7 @@ impl Capabilities for Sudoku {
     }
 
     fn picture(puzzle: &Puzzle, outcome: &Outcome<Grid>, columns: usize) -> Option<String> {
-        match outcome.backbone.as_deref().filter(|backbone| !backbone.values().is_empty()) {
+        match outcome.backbone.as_deref().filter(|backbone| backbone.has_values()) {
             Some(backbone) => Some(formats::candidate_grid(puzzle, backbone, "")),
             None => Picture::of_outcome(puzzle, outcome).to_text(columns),
         }
@@ -195,7 +212,7 @@ impl Capabilities for Sudoku {
     }
 
     fn caption(puzzle: &Puzzle) -> String {
-        let (side, cells) = (puzzle.shape().side(), puzzle.givens().cells());
+        let side = puzzle.shape().side();
         match puzzle.marks() {
             None if !puzzle.has_standard_rules() => {
                 let (givens, others): (Vec<_>, Vec<_>) =
@@ -207,7 +224,7 @@ impl Capabilities for Sudoku {
                 )
             }
             Some(marks) => format!("{} marks", marks.iter().map(|m| m.count_ones()).sum::<u32>()),
-            None => format!("{side}x{side}, {} given", cells.iter().filter(|&&d| d != 0).count()),
+            None => format!("{side}x{side}, {} given", puzzle.given_count()),
         }
     }
 

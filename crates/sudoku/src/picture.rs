@@ -28,14 +28,17 @@ pub(crate) struct Picture {
     variant: Option<Variant>,
     /// The rules in words, and their height in squares. They are shown only under a variant with no answer.
     rules: (Vec<Figure>, f32),
+    /// Whether the givens are shaded, to tell them from the other digits.
+    shades_givens: bool,
+    /// Whether a variant is drawn like a standard puzzle, in black with its givens shaded.
+    is_plain: bool,
 }
 
 impl Picture {
     pub(super) fn of_outcome(puzzle: &Puzzle, outcome: &portfolio_race::Outcome<Grid>) -> Self {
         let backbone = outcome.backbone.as_deref().cloned();
         let picture = Self::new(puzzle, outcome.first_two());
-        let has_candidates =
-            backbone.as_ref().is_some_and(|backbone| !backbone.values().is_empty());
+        let has_candidates = backbone.as_ref().is_some_and(Backbone::has_values);
         let variant = if has_candidates { puzzle.to_variant().ok() } else { picture.variant };
         Self { backbone, variant, ..picture }
     }
@@ -51,7 +54,16 @@ impl Picture {
             digits: answer.unwrap_or(puzzle.givens()).clone(),
             second_solution: second_solution.cloned(),
             backbone: None,
+            shades_givens: answer.is_some(),
+            is_plain: false,
         }
+    }
+
+    /// Draws the digits of an answer and the regions, but none of a variant's other clues.
+    pub(super) fn compact(puzzle: &Puzzle, answer: &Grid) -> Self {
+        let irregular = puzzle.variant().filter(|_| !puzzle.has_boxes());
+        let variant = irregular.and_then(|variant| variant.with_clues([]).ok());
+        Self { variant, is_plain: true, ..Self::new(puzzle, [Some(answer), None]) }
     }
 
     fn fill(&self, cell: usize) -> Rgb {
@@ -69,13 +81,14 @@ impl Picture {
 
     /// Returns what to write in each cell of a picture that is drawn as figures.
     fn contents(&self, variant: &Variant) -> Vec<CellContent> {
-        let backbone = self.backbone.as_ref().filter(|backbone| !backbone.values().is_empty());
+        let backbone = self.backbone.as_ref().filter(|backbone| backbone.has_values());
         let found = backbone.map(|backbone| formats::candidates(&self.puzzle, backbone));
         let content = |(cell, &digit): (usize, &u8)| {
             let listed = variant.clues_of(Rule::Candidates).find(|clue| clue.cells == [cell]);
             let (candidates, fill) =
                 (listed.map(|clue| clue.values.clone()).unwrap_or_default(), self.fill(cell));
             match &found {
+                _ if self.is_plain => CellContent { digit, ink: BLACK, fill, candidates },
                 _ if fill == GIVEN_FILL => {
                     CellContent { digit, ink: BLACK, fill: WHITE, candidates }
                 }
@@ -161,6 +174,7 @@ impl Sheet for Picture {
         let cell = inside(row)? * self.digits.width() + inside(column)?;
         let digit = Some(self.digits.cells()[cell]).filter(|&digit| digit != 0);
         let text = digit.map(|digit| digit.to_string()).unwrap_or_default();
-        Some(Square { fill: self.fill(cell), text, symbol: ' ' })
+        let fill = if self.shades_givens { self.fill(cell) } else { WHITE };
+        Some(Square { fill, text, symbol: ' ' })
     }
 }

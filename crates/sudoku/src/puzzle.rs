@@ -103,6 +103,11 @@ impl Puzzle {
         &self.givens
     }
 
+    /// Returns the number of [givens](Puzzle::givens).
+    pub fn given_count(&self) -> usize {
+        self.givens.cells().iter().filter(|&&digit| digit != 0).count()
+    }
+
     /// Returns the puzzle as a plain 9x9, unless it has another size, pencil marks or further rules.
     #[inline]
     #[doc(hidden)]
@@ -113,6 +118,11 @@ impl Puzzle {
     #[inline]
     pub(crate) fn is_classic(&self) -> bool {
         self.shape == Shape::CLASSIC && self.marks.is_none() && self.has_standard_rules()
+    }
+
+    /// Returns whether the puzzle is given as the digits that each cell allows, rather than as givens.
+    pub fn has_pencil_marks(&self) -> bool {
+        self.marks.is_some()
     }
 
     #[inline]

@@ -19,7 +19,7 @@ pub(crate) struct Extras {
 }
 
 /// What a file says about a variant, apart from its rules. A missing text is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Notes {
     pub(crate) title: String,
     pub(crate) author: String,

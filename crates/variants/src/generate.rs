@@ -2,6 +2,7 @@
 //!
 //! A puzzle starts as a random full grid that obeys the variant's rules for the whole grid. Cages, lines or dots that fit
 //! this grid are then drawn. Finally the digits are removed in random order, each one if the solution stays unique.
+//! If the puzzle must need a certain kind of reasoning, a digit is removed only if that reasoning can still solve it.
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::geometry::{
     self, CORNER_STEPS, EDGE_STEPS, is_connected, moved, neighbours, pairs, position,
 };
 use crate::minimal::Limits;
-use crate::solver::{Network, Search};
+use crate::solver::{Network, Reasoning, Search, can_fill, reasoning_needed};
 use crate::{Clue, Rule, Variant};
 
 /// The most steps in one search. A given stays if its test needs more, so that no puzzle takes long to make.
@@ -48,10 +49,12 @@ pub enum Kind {
     Kropki,
 }
 
-/// Returns the puzzle for a seed. Returns `None` if `is_stopped` becomes true, or if this seed leads to no full grid.
+/// Returns the puzzle for a seed. Returns `None` if `is_stopped` becomes true, or if this seed leads to no full grid,
+/// or to a puzzle that needs other reasoning than `wanted`.
 pub fn generate(
     kind: Kind,
     side: usize,
+    wanted: Option<Reasoning>,
     seed: u64,
     is_stopped: &dyn Fn() -> bool,
 ) -> Option<Variant> {
@@ -70,6 +73,8 @@ pub fn generate(
         limits,
     };
     setter.digits = (0..MAX_ATTEMPTS).find_map(|_| setter.full_grid(&empty))?;
+    let is_wanted =
+        |puzzle: &Variant| wanted.is_none() || reasoning_needed(puzzle, is_stopped) == wanted;
     let draft = match kind {
         Kind::Diagonal | Kind::Antiknight => Ok(empty),
         Kind::Jigsaw => Variant::new(side, &setter.regions(), Vec::new()),
@@ -80,12 +85,17 @@ pub fn generate(
                 .take(MAX_ATTEMPTS)
                 .flatten();
             // If a search reaches its limit, the grid is too large to do without givens, and further attempts are futile.
-            let is_last =
-                |draft: &Variant| limits.solve(draft, 2).is_none_or(|found| found.len() == 1);
+            let is_last = |draft: &Variant| {
+                limits.solve(draft, 2).is_none_or(|found| found.len() == 1 && is_wanted(draft))
+            };
             Ok(drafts.into_iter().find_or_last(is_last)?)
         }
     };
-    setter.with_givens(&draft.ok()?).filter(|_| !is_stopped())
+    let puzzle = match wanted {
+        None | Some(Reasoning::Search) => setter.with_givens(&draft.ok()?),
+        Some(reasoning) => setter.with_givens_for(&draft.ok()?, reasoning),
+    };
+    puzzle.filter(|puzzle| is_wanted(puzzle) && !is_stopped())
 }
 
 struct Setter<'a> {
@@ -125,15 +135,39 @@ impl Setter<'_> {
         }
         let network = Arc::new(Network::new(draft));
         let mut search = Search::new(Arc::clone(&network));
+        let limits = self.limits;
+        self.with_needed_givens(draft, &network, |domains, cell, given| {
+            let mut others = domains.to_vec();
+            others[cell] &= !given;
+            limits.search(&mut search, &others, 1).is_some_and(|found| found.is_empty())
+        })
+    }
+
+    /// Like [`Setter::with_givens`], but keeps enough givens for `reasoning` to solve the puzzle.
+    fn with_givens_for(&mut self, draft: &Variant, reasoning: Reasoning) -> Option<Variant> {
+        let (network, is_stopped) =
+            (Network::for_reasoning(draft, reasoning), self.limits.is_stopped);
+        if can_fill(&network, network.domains(), reasoning, is_stopped) {
+            return Some(draft.clone());
+        }
+        self.with_needed_givens(draft, &network, |domains, _, _| {
+            can_fill(&network, domains, reasoning, is_stopped)
+        })
+    }
+
+    /// Opens the cells in random order, and adds a given for each that cannot stay open. `can_open` receives the domains
+    /// with the cell open, the cell, and the mask of its digit.
+    fn with_needed_givens(
+        &mut self,
+        draft: &Variant,
+        network: &Network,
+        mut can_open: impl FnMut(&[u16], usize, u16) -> bool,
+    ) -> Option<Variant> {
         let mut domains = self.digits.iter().map(|digit| 1 << (digit - 1)).collect_vec();
         let mut clues = draft.clues().to_vec();
         for cell in self.shuffled_cells() {
-            let given = domains[cell];
-            domains[cell] = network.domains()[cell] & !given;
-            if self.limits.search(&mut search, &domains, 1).is_some_and(|others| others.is_empty())
-            {
-                domains[cell] |= given;
-            } else {
+            let given = std::mem::replace(&mut domains[cell], network.domains()[cell]);
+            if !can_open(&domains, cell, given) {
                 domains[cell] = given;
                 clues.push(Clue::given(cell, self.digits[cell]));
             }

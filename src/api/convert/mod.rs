@@ -1,6 +1,6 @@
 //! `convert`: writes puzzles in another file format, or as pages to print.
 
-mod pages;
+mod print;
 mod sheets;
 
 use std::collections::BTreeMap;
@@ -8,12 +8,12 @@ use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use itertools::Itertools;
-use pages::Pages;
+
 use portfolio_platform::memory_limit;
 use portfolio_puzzle::error::{Error, require};
 use portfolio_puzzle::input::Label;
-use portfolio_puzzle::render::{Paper, count_noun};
-use portfolio_puzzle::{Capabilities, FormatUse, option};
+use portfolio_puzzle::render::{Paper, count_noun, parse_binding_margin};
+use portfolio_puzzle::{Capabilities, FormatUse, Grid, option};
 use portfolio_race::Options;
 use sheets::Sheets;
 
@@ -21,12 +21,12 @@ use super::event::{Event, Reporter};
 use super::feed::Feed;
 use super::input::Input;
 use super::output::Output;
+use super::pages::{PAGE_FORMATS, PageOutput};
 use super::read::{Entry, entries_of};
 use super::registry::{Builtin, with_puzzle};
 use super::sources::Sources;
 
-const PICTURE_FORMATS: [&str; 3] = ["svg", "png", "pdf"];
-const MAX_PUZZLES_PER_PAGE: usize = 100;
+pub(super) const MAX_PUZZLES_PER_PAGE: usize = 100;
 
 /// The maximum memory for one SVG, PNG or PDF document. It is also limited to half of the process's memory limit.
 const MAX_DOCUMENT_BYTES: u64 = 512 << 20;
@@ -40,13 +40,19 @@ const DOCUMENT_BYTES_PER_SQUARE: u64 = 256;
 #[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub struct ConvertOptions {
-    /// The number of puzzles per page, up to 100. By default a PDF has one per page, and an SVG or PNG has all on one
-    /// page. Further SVG or PNG pages go to separate files, named NAME-2.svg and so on.
+    /// The number of puzzles per page, up to 100. By default a PDF has one per page, and an SVG or PNG has all in one
+    /// picture. Further SVG or PNG pages go to separate files, named NAME-2.svg and so on.
     #[arg(long, value_name = "N")]
     pub per_page: Option<NonZeroUsize>,
-    /// The page size of a PDF.
+    /// The size of the pages.
     #[arg(long, default_value = "a4", ignore_case = true)]
     pub paper: Paper,
+    /// An extra margin on the inner edge of each page, such as 8mm or 0.25in. A bare number is in millimetres.
+    #[arg(long, value_name = "LENGTH", default_value = "0", value_parser = parse_binding_margin)]
+    pub binding_margin: f32,
+    /// For each of [`Input::instances`], an answer to draw in place of the unsolved puzzle. For SVG, PNG and PDF only.
+    #[arg(skip)]
+    pub answers: Vec<Option<Grid>>,
     /// Solve the puzzles, and draw the solutions after them. For SVG, PNG and PDF only.
     #[arg(long)]
     pub with_solutions: bool,
@@ -93,7 +99,7 @@ fn run(
     let began = Instant::now();
     input.refuse_objective("convert")?;
     let format = output.format();
-    let is_picture = format.as_deref().is_some_and(|format| PICTURE_FORMATS.contains(&format));
+    let is_picture = format.as_deref().is_some_and(|format| PAGE_FORMATS.contains(&format));
     require!(
         is_picture || options.per_page.is_none() && !options.with_solutions,
         "{} and {} are for .svg, .png and .pdf",
@@ -104,6 +110,10 @@ fn run(
         options.per_page.is_none_or(|count| count.get() <= MAX_PUZZLES_PER_PAGE),
         "{} takes up to {MAX_PUZZLES_PER_PAGE}",
         option("per_page")
+    );
+    require!(
+        options.answers.is_empty() || is_picture && input.paths.is_empty(),
+        "answers can be drawn only for instances in memory, as .svg, .png or .pdf"
     );
     let sources = Sources::new(input)?;
     sources.refuse_to_replace(output.path())?;
@@ -124,13 +134,13 @@ fn run(
     let entries = std::iter::once(first).chain(rest);
     let (written, unanswered) = match format.as_deref() {
         Some(format) if is_picture => {
-            let pages = Pages::open(output, format, options)?;
+            let pages = PageOutput::open(output, format)?;
             let entries = gather(entries)?;
             let limits = options.with_solutions.then(|| options.race.since(began));
-            let sheets = Sheets::draw(&entries, format, limits, reporter)?;
+            let sheets = Sheets::draw(&entries, &options.answers, format, limits, reporter)?;
             let unanswered =
                 if options.with_solutions { entries.len() - sheets.answers.len() } else { 0 };
-            left_out = pages.write(sheets, &sources, &stop)?;
+            left_out = print::print(pages, sheets, options, &sources, &stop, reporter)?;
             (entries.len(), unanswered)
         }
         format => {
@@ -191,7 +201,7 @@ fn write<P: Builtin>(
     output: Output<'_>,
     format: &str,
 ) -> Result<(usize, Losses), Error> {
-    let choices = P::KIND.formats(FormatUse::WriteInstances).chain(PICTURE_FORMATS).format(", .");
+    let choices = P::KIND.formats(FormatUse::WriteInstances).chain(PAGE_FORMATS).format(", .");
     require!(
         P::KIND.formats(FormatUse::WriteInstances).any(|name| name == format),
         "a {} cannot be written as .{format}: choose from .{choices}",

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use portfolio_puzzle::Grid;
 use portfolio_puzzle::error::Error;
 use portfolio_puzzle::output::escape_controls;
-use portfolio_puzzle::render::{Sheet, Titled, can_print};
+use portfolio_puzzle::render::{Captioned, Font, Sheet};
 use portfolio_race::{Options, Outcome, Status};
 
 use super::{Losses, warn_of};
@@ -19,16 +19,17 @@ use crate::api::solve::{SolveOptions, solve};
 const MAX_WARNINGS: usize = 20;
 
 pub(super) struct Sheets {
-    pub(super) puzzles: Vec<Box<dyn Sheet>>,
+    pub(super) puzzles: Vec<Captioned>,
     /// The solutions that were found. Empty unless solutions were asked for.
-    pub(super) answers: Vec<Box<dyn Sheet>>,
+    pub(super) answers: Vec<Captioned>,
 }
 
 impl Sheets {
-    /// Builds a sheet for each puzzle. If `search_limits` is given, also solves the puzzles and builds sheets for the
-    /// solutions.
+    /// Builds a sheet for each puzzle, which shows its entry in `shown_answers` if it has one. If `search_limits` is
+    /// given, also solves the puzzles and builds sheets for the solutions.
     pub(super) fn draw(
         entries: &[Entry],
+        shown_answers: &[Option<Grid>],
         format: &str,
         search_limits: Option<Options>,
         reporter: &mut Reporter<'_>,
@@ -39,18 +40,19 @@ impl Sheets {
         let mut faulty = 0;
         for (index, Entry { label, instance }) in entries.iter().enumerate() {
             let outcome = outcomes.as_ref().and_then(|outcomes| outcomes.get(index));
-            let drawn = with_puzzle!(instance.puzzle(), P => P::unwrap(instance).and_then(|instance| drawn::<P>(instance, outcome)));
-            let refusal = || Error::options(label.locate("pencil marks cannot be drawn"));
-            let Drawn { title, puzzle, answer } = drawn.ok_or_else(refusal)?;
-            let loss = match &title {
-                Some(_) if format == "png" => Some("the title"),
-                Some(title) if format == "pdf" && !can_print(title) => {
-                    Some("some letters of the title")
-                }
-                _ => None,
+            let shown = shown_answers.get(index).and_then(Option::as_ref);
+            let drawn = with_puzzle!(instance.puzzle(), P => P::unwrap(instance).and_then(|instance| drawn::<P>(instance, shown, outcome)));
+            let cause = if shown.is_some() {
+                "the answer is wrong"
+            } else {
+                "pencil marks cannot be drawn"
             };
-            if let Some(what) = loss {
-                *losses.entry(what).or_default() += 1;
+            let Drawn { title, puzzle, answer } =
+                drawn.ok_or_else(|| Error::options(label.locate(cause)))?;
+            if format != "svg"
+                && title.as_ref().is_some_and(|title| Font::Bold.first_missing(title).is_some())
+            {
+                *losses.entry("some letters of the title").or_default() += 1;
             }
             let number = (entries.len() > 1).then(|| (index + 1).to_string());
             let title = escape_controls(&number.into_iter().chain(title).join(". ")).into_owned();
@@ -60,9 +62,9 @@ impl Sheets {
                     reporter.warning(&label.locate(fault));
                 }
             }
-            let heading = format!("Answer {title}");
-            answers.extend(answer.map(|sheet| Box::new(Titled(heading, sheet)) as Box<dyn Sheet>));
-            puzzles.push(Box::new(Titled(title, puzzle)) as Box<dyn Sheet>);
+            let captioned = |caption, sheet| Captioned { caption, label: String::new(), sheet };
+            answers.extend(answer.map(|sheet| captioned(format!("Answer {title}"), sheet)));
+            puzzles.push(captioned(title, puzzle));
         }
         if faulty > MAX_WARNINGS {
             let more = faulty - MAX_WARNINGS;
@@ -81,11 +83,17 @@ struct Drawn {
     answer: Option<Box<dyn Sheet>>,
 }
 
-fn drawn<P: Builtin>(instance: &P::Instance, outcome: Option<&Outcome<Grid>>) -> Option<Drawn> {
+fn drawn<P: Builtin>(
+    instance: &P::Instance,
+    shown: Option<&Grid>,
+    outcome: Option<&Outcome<Grid>>,
+) -> Option<Drawn> {
     let solved = outcome.filter(|outcome| outcome.status == Status::Solved);
     let best = solved.and_then(|outcome| outcome.best.as_ref());
     let answer = best.and_then(|best| answered::<P>(instance, best.answer()));
-    Some(Drawn { title: P::title(instance), puzzle: P::unsolved(instance)?, answer })
+    let puzzle =
+        shown.map_or_else(|| P::unsolved(instance), |grid| answered::<P>(instance, grid))?;
+    Some(Drawn { title: P::title(instance), puzzle, answer })
 }
 
 /// Solves the puzzles within the limits in `race`, and returns their outcomes in order. Nonograms and sudokus are also

@@ -25,6 +25,16 @@ impl Subject for Classic {
     }
 }
 
+impl Subject for Puzzle {
+    fn admit(puzzle: Self) -> Result<Self, &'static str> {
+        if puzzle.has_pencil_marks() {
+            Err("this command takes no pencil marks")
+        } else {
+            Ok(puzzle)
+        }
+    }
+}
+
 /// One puzzle of the input.
 pub(super) struct Line<T = Classic> {
     pub(super) label: Label,

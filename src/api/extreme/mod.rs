@@ -1,5 +1,6 @@
-//! Tools for 9x9 sudokus: canonical forms, neighbours, minimality, ratings, solving paths, and an evolutionary search
-//! (the *hunt*) for extreme puzzles. Only the tools for minimality take variants.
+//! Tools for sudokus: canonical forms, neighbours, minimality, ratings, solving paths, and an evolutionary search (the
+//! *hunt*) for extreme puzzles. [`rate`], [`explain()`] and [`filter`] take any size, and the others only 9x9s. Variants
+//! can be graded and minimised.
 //!
 //! Each function writes lines of text, in input order. From [`Options`](portfolio_race::Options), the functions use the
 //! time limit, the thread count and the interrupt, and [`evolve()`] also uses the seed.

@@ -6,11 +6,14 @@ use std::io::Write;
 use clap::ValueEnum;
 use itertools::Itertools;
 use portfolio_puzzle::error::Error;
+use portfolio_puzzle::setting;
 use portfolio_race::{Options, Stop};
+use portfolio_sudoku::Puzzle;
 use portfolio_sudoku::sliced::BatchSolver;
-use portfolio_sudoku_lab::explainer::{self, Grade, RatingTenths};
+use portfolio_sudoku_lab::difficulty::ProperPuzzle;
+use portfolio_sudoku_lab::explainer::{RatingTenths, Ratings, rating_of};
 use portfolio_sudoku_lab::rating::{FilterRating, depth};
-use portfolio_sudoku_lab::{UniquePuzzle, are_minimal, weight};
+use portfolio_sudoku_lab::{are_minimal, weight};
 use serde_json::json;
 
 use super::feed::Line;
@@ -51,6 +54,15 @@ pub enum Column {
     Grade,
 }
 
+impl Column {
+    fn needs_classic_9x9(self) -> bool {
+        !matches!(self, Self::Clues | Self::Explainer | Self::Pearl | Self::Diamond | Self::Grade)
+    }
+}
+
+/// The default columns if the first puzzle is a variant, or is not a 9x9.
+const GENERAL_COLUMNS: [Column; 3] = [Column::Clues, Column::Explainer, Column::Grade];
+
 const DEFAULT_COLUMNS: [Column; 8] = {
     use Column::*;
     [Clues, Minimal, Weight, Score, ResistsCells, ResistsPairs, ResistsBoxes, Depth]
@@ -61,8 +73,9 @@ const PUZZLES_PER_THREAD: usize = 64;
 
 /// Writes a CSV header, and then a row for each puzzle with the puzzle and the given columns.
 ///
-/// If `columns` is empty, those from [`Column::Clues`] to [`Column::Depth`] are written. In the `jsonl` format, each
-/// row is a record that also has `id` and `source`.
+/// If `columns` is empty, those from [`Column::Clues`] to [`Column::Depth`] are written. Most of those need a classic
+/// 9x9, so if the first puzzle is not one, the default is the clues, the rating and the grade. A puzzle that has a grade
+/// but no rating has an empty field. In the `jsonl` format, each row is a record that also has `id` and `source`.
 pub fn rate(
     input: &Input,
     output: Output<'_>,
@@ -74,7 +87,7 @@ pub fn rate(
     let extensions = if is_json { &crate::RECORD_FORMATS[..] } else { &["csv"] };
     output.choose_format(extensions)?;
     let runner = Runner::new(output, options, Reporter::new(&mut on_event))?;
-    run(runner, input, if columns.is_empty() { &DEFAULT_COLUMNS } else { columns }, is_json)
+    run(runner, input, columns, is_json)
 }
 
 fn run(
@@ -83,27 +96,53 @@ fn run(
     columns: &[Column],
     is_json: bool,
 ) -> Result<ToolReport, Error> {
-    let names = Vec::from_iter(columns.iter().map(name_of));
-    if !is_json {
-        writeln!(runner.out, "puzzle,{}", names.join(",")).map_err(Error::output)?;
-    }
-    runner.for_each_batch(input, PUZZLES_PER_THREAD, |runner, feed, batch| {
-        let (batch, puzzles) = runner.keep_unique(batch);
-        let rows = runner.map_each(&puzzles, |puzzle, stop| fields(puzzle, columns, stop));
-        feed.note_done(&batch, rows.len());
-        batch.iter().zip(rows).try_for_each(|(Line { label, clues, .. }, fields)| {
-            let row = if is_json {
-                let (id, source) = (json!(label.id()), json!(label.source()));
-                let fields = names.iter().zip(fields).unique_by(|(name, _)| *name);
-                let fields = fields.map(|(name, field)| format!(r#""{name}":{field}"#)).format(",");
-                format!(r#"{{"id":{id},"source":{source},"puzzle":"{clues}",{fields}}}"#)
-            } else {
-                let unquoted = fields.iter().map(|field| field.trim_matches('"'));
-                format!("{clues},{}", unquoted.format(","))
+    let start = |runner: &mut Runner<'_, '_>, columns: &[Column]| {
+        let names = Vec::from_iter(columns.iter().map(name_of));
+        if !is_json {
+            writeln!(runner.out, "puzzle,{}", names.join(",")).map_err(Error::output)?;
+        }
+        Ok::<_, Error>((columns.to_vec(), names))
+    };
+    let mut table = (!columns.is_empty()).then(|| start(&mut runner, columns)).transpose()?;
+    runner.for_each_batch_of(
+        input,
+        PUZZLES_PER_THREAD,
+        |runner, feed, mut batch: Vec<Line<Puzzle>>| {
+            let (columns, names) = match &mut table {
+                Some(table) => table,
+                None if batch[0].clues.as_classic().is_some() => {
+                    table.insert(start(runner, &DEFAULT_COLUMNS)?)
+                }
+                None => table.insert(start(runner, &GENERAL_COLUMNS)?),
             };
-            runner.write_line(row.as_bytes())
-        })
-    })
+            if let Some(column) = columns.iter().find(|column| column.needs_classic_9x9()) {
+                let cause = format!(
+                    "the column {} takes only classic 9x9s: use {}",
+                    name_of(column),
+                    setting("columns", "explainer,grade")
+                );
+                runner.refuse_unless(&mut batch, |puzzle| puzzle.as_classic().is_some(), &cause);
+            }
+            let (batch, puzzles) = runner.keep_proper(batch, feed);
+            let rows = runner.map_each(&puzzles, |puzzle, stop| fields(puzzle, columns, stop));
+            feed.note_done(&batch, rows.len());
+            batch.iter().zip(rows).try_for_each(|(Line { label, clues, .. }, fields)| {
+                let row = if is_json {
+                    let (id, source) = (json!(label.id()), json!(label.source()));
+                    let fields = names.iter().zip(fields).unique_by(|(name, _)| *name);
+                    let fields =
+                        fields.map(|(name, field)| format!(r#""{name}":{field}"#)).format(",");
+                    format!(r#"{{"id":{id},"source":{source},"puzzle":"{clues}",{fields}}}"#)
+                } else {
+                    let unquoted = fields
+                        .iter()
+                        .map(|field| field.trim_start_matches("null").trim_matches('"'));
+                    format!("{clues},{}", unquoted.format(","))
+                };
+                runner.write_line(row.as_bytes())
+            })
+        },
+    )
 }
 
 fn name_of(value: &impl ValueEnum) -> String {
@@ -111,33 +150,43 @@ fn name_of(value: &impl ValueEnum) -> String {
 }
 
 /// Returns the value of each column as JSON text, or `None` if stopped.
-fn fields(puzzle: &UniquePuzzle, columns: &[Column], stop: &Stop) -> Option<Vec<String>> {
+fn fields(proper: &ProperPuzzle, columns: &[Column], stop: &Stop) -> Option<Vec<String>> {
+    let (classic, clues) = match proper {
+        ProperPuzzle::Classic(puzzle) => (Some(puzzle), puzzle.clues.count()),
+        ProperPuzzle::Other(puzzle) => (None, puzzle.given_count()),
+    };
     let (mut solver, mut rating) = (None, None);
-    let mut run_filters = |filters: usize| {
+    let mut run_filters = |puzzle, filters: usize| {
         let rating = rating.get_or_insert_with(|| FilterRating::new(puzzle));
         while rating.resisted < filters && rating.resists_next() {}
         (rating.weak_score, rating.resisted >= filters)
     };
-    let rated =
-        LazyCell::new(|| explainer::rate(puzzle, RatingTenths::MAX, stop).unwrap_or_default());
-    let one_decimal = |tenths| format!("{:.1}", explainer::rating_of(tenths));
-    let new_solver = || BatchSolver::new(stop.clone());
-    let field = |column: &Column| match column {
-        Column::Clues => puzzle.clues.count().to_string(),
-        Column::Minimal => {
-            let solver = solver.get_or_insert_with(new_solver);
-            (are_minimal(solver, [puzzle.clues]) == [true]).to_string()
-        }
-        Column::Weight => format!("{:.2}", weight(solver.get_or_insert_with(new_solver), puzzle)),
-        Column::Score => run_filters(0).0.to_string(),
-        Column::ResistsCells => run_filters(1).1.to_string(),
-        Column::ResistsPairs => run_filters(2).1.to_string(),
-        Column::ResistsBoxes => run_filters(3).1.to_string(),
-        Column::Depth => depth(puzzle).to_string(),
-        Column::Explainer => one_decimal(rated.explainer),
-        Column::Pearl => one_decimal(rated.pearl),
-        Column::Diamond => one_decimal(rated.diamond),
-        Column::Grade => json!(name_of(&Grade::of(rated.explainer))).to_string(),
+    let difficulty = LazyCell::new(|| proper.difficulty(stop));
+    let rated = |select: fn(Ratings) -> RatingTenths| {
+        let ratings = (*difficulty)?.ratings;
+        Some(ratings.map_or("null".into(), |ratings| format!("{:.1}", rating_of(select(ratings)))))
     };
-    Some(columns.iter().map(field).collect()).filter(|_| !stop.is_due())
+    let new_solver = || BatchSolver::new(stop.clone());
+    let field = |column: &Column| {
+        Some(match column {
+            Column::Clues => clues.to_string(),
+            Column::Minimal => {
+                let solver = solver.get_or_insert_with(new_solver);
+                (are_minimal(solver, [classic?.clues]) == [true]).to_string()
+            }
+            Column::Weight => {
+                format!("{:.2}", weight(solver.get_or_insert_with(new_solver), classic?))
+            }
+            Column::Score => run_filters(classic?, 0).0.to_string(),
+            Column::ResistsCells => run_filters(classic?, 1).1.to_string(),
+            Column::ResistsPairs => run_filters(classic?, 2).1.to_string(),
+            Column::ResistsBoxes => run_filters(classic?, 3).1.to_string(),
+            Column::Depth => depth(classic?).to_string(),
+            Column::Explainer => rated(|ratings| ratings.explainer)?,
+            Column::Pearl => rated(|ratings| ratings.pearl)?,
+            Column::Diamond => rated(|ratings| ratings.diamond)?,
+            Column::Grade => json!((*difficulty)?.grade.to_string()).to_string(),
+        })
+    };
+    columns.iter().map(field).collect::<Option<_>>().filter(|_| !stop.is_due())
 }

@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use portfolio_puzzle::error::{Error, require};
 use portfolio_puzzle::option;
 use portfolio_race::Options;
+use portfolio_sudoku::Puzzle;
 use portfolio_sudoku_lab::canon;
-use portfolio_sudoku_lab::explainer::{shortfall, tenths_in};
+use portfolio_sudoku_lab::explainer::tenths_in;
 use rustc_hash::FxHashSet;
 
 use super::feed::{Feed, Line};
@@ -66,40 +67,50 @@ fn run(runner: Runner<'_, '_>, input: &Input, criteria: &Criteria) -> Result<Too
     let (mut seen, mut last_header) = (FxHashSet::default(), None);
     let mut input = input.clone();
     input.options.sudoku.keep_lines = true;
-    runner.for_each_batch(&input, PUZZLES_PER_THREAD, |runner, feed, mut batch| {
-        if let Some(counts) = &criteria.clues {
-            batch.retain(|line| counts.contains(&line.clues.count()));
-        }
-        if criteria.distinct {
-            let forms = runner.map_each(&batch, |line, _| Some(canon(&line.clues).fingerprint()));
-            batch = keep_passing(batch, forms.into_iter().map(|form| seen.insert(form)), feed);
-        }
-        if let Some(range) = criteria.rating.as_ref().map(tenths_in) {
-            let (lines, puzzles) = runner.keep_unique(batch);
-            let shortfalls =
-                runner.map_each(&puzzles, |puzzle, stop| shortfall(puzzle, &range, stop));
-            batch = keep_passing(lines, shortfalls.into_iter().map(|tenths| tenths == 0), feed);
-        }
-        batch.into_iter().try_for_each(|Line { clues, original, .. }| {
-            let Some(original) = original else { return runner.print(&clues) };
-            if let Some(header) =
-                original.header.filter(|header| last_header.as_ref() != Some(header))
-            {
-                runner.out.write_all(&[&header[..], b"\n"].concat()).map_err(Error::output)?;
-                last_header = Some(header);
+    runner.for_each_batch_of(
+        &input,
+        PUZZLES_PER_THREAD,
+        |runner, feed, mut batch: Vec<Line<Puzzle>>| {
+            if let Some(counts) = &criteria.clues {
+                batch.retain(|line| counts.contains(&line.clues.given_count()));
             }
-            runner.write_line(&original.line)
-        })
-    })
+            if criteria.distinct {
+                let cause = format!("{} takes only classic 9x9s", option("distinct"));
+                runner.refuse_unless(&mut batch, |puzzle| puzzle.as_classic().is_some(), &cause);
+                let forms = runner.map_each(&batch, |line, _| {
+                    Some(canon(&line.clues.as_classic()?).fingerprint())
+                });
+                batch = keep_passing(batch, forms.into_iter().map(|form| seen.insert(form)), feed);
+            }
+            if let Some(range) = criteria.rating.as_ref().map(tenths_in) {
+                let (lines, puzzles) = runner.keep_proper(batch, feed);
+                let verdicts =
+                    runner.map_each(&puzzles, |puzzle, stop| puzzle.is_rated_in(&range, stop));
+                batch = keep_passing(lines, verdicts.into_iter(), feed);
+            }
+            batch.into_iter().try_for_each(|Line { clues, original, .. }| {
+                let Some(original) = original else {
+                    return runner.write_line(clues.to_string().as_bytes());
+                };
+                if let Some(header) =
+                    original.header.filter(|header| last_header.as_ref() != Some(header))
+                {
+                    runner.out.write_all(&[&header[..], b"\n"].concat()).map_err(Error::output)?;
+                    last_header = Some(header);
+                }
+                runner.write_line(&original.line)
+            })
+        },
+    )
 }
 
 /// Returns the lines whose verdict is true. If the run was stopped, the last lines may have no verdict, and are
 /// recorded as unprocessed.
 fn keep_passing(
-    batch: Vec<Line>,
+    batch: Vec<Line<Puzzle>>,
     verdicts: impl ExactSizeIterator<Item = bool>,
-    feed: &mut Feed,
-) -> Vec<Line> {
+    feed: &mut Feed<Puzzle>,
+) -> Vec<Line<Puzzle>> {
     feed.note_done(&batch, verdicts.len());
     batch.into_iter().zip(verdicts).filter_map(|(line, passes)| passes.then_some(line)).collect()
 }

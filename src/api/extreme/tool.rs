@@ -5,7 +5,9 @@ use std::io::Write;
 
 use portfolio_puzzle::error::Error;
 use portfolio_race::{Options, Stop};
+use portfolio_sudoku::Puzzle;
 use portfolio_sudoku::sliced::BatchSolver;
+use portfolio_sudoku_lab::difficulty::ProperPuzzle;
 use portfolio_sudoku_lab::{Classic, UniquePuzzle, solve_each};
 use rayon::prelude::*;
 
@@ -96,9 +98,55 @@ impl<'r, 'o> Runner<'r, 'o> {
     /// Returns the lines whose puzzles have a unique solution, and those puzzles. Warns about each of the other lines.
     pub(super) fn keep_unique(&mut self, batch: Vec<Line>) -> (Vec<Line>, Vec<UniquePuzzle>) {
         let puzzles = Vec::from_iter(batch.iter().map(|line| line.clues));
-        let solved =
-            self.pool.install(|| in_parallel(&puzzles, 1024, &Stop::default(), solve_each));
-        let keep = |(line, solved): (Line, Result<UniquePuzzle, &str>)| {
+        let solved = self.solve_classics(&puzzles);
+        self.without_faults(batch, solved)
+    }
+
+    /// Like [`Runner::keep_unique`], for any size and for variants. If the run is stopped, no line is kept.
+    pub(super) fn keep_proper(
+        &mut self,
+        batch: Vec<Line<Puzzle>>,
+        feed: &mut Feed<Puzzle>,
+    ) -> (Vec<Line<Puzzle>>, Vec<ProperPuzzle>) {
+        let classics =
+            Option::<Vec<_>>::from_iter(batch.iter().map(|line| line.clues.as_classic()));
+        let checked: Vec<_> = match classics {
+            Some(classics) => self
+                .solve_classics(&classics)
+                .into_iter()
+                .map(|solved| solved.map(ProperPuzzle::Classic))
+                .collect(),
+            None => self.map_each(&batch, |line, stop| ProperPuzzle::new(&line.clues, stop)),
+        };
+        if checked.len() < batch.len() {
+            feed.note_done(&batch, 0);
+            return (Vec::new(), Vec::new());
+        }
+        self.without_faults(batch, checked)
+    }
+
+    /// Removes the lines whose puzzles a tool does not support, and reports each as an error.
+    pub(super) fn refuse_unless(
+        &mut self,
+        batch: &mut Vec<Line<Puzzle>>,
+        is_supported: impl Fn(&Puzzle) -> bool,
+        cause: &str,
+    ) {
+        for Line { label, .. } in batch.extract_if(.., |line| !is_supported(&line.clues)) {
+            self.reporter.error(&Error::input(label.locate(cause)).about(&label));
+        }
+    }
+
+    fn solve_classics(&self, puzzles: &[Classic]) -> Vec<Result<UniquePuzzle, &'static str>> {
+        self.pool.install(|| in_parallel(puzzles, 1024, &Stop::default(), solve_each))
+    }
+
+    fn without_faults<T, U>(
+        &mut self,
+        batch: Vec<Line<T>>,
+        solved: Vec<Result<U, &str>>,
+    ) -> (Vec<Line<T>>, Vec<U>) {
+        let keep = |(line, solved): (Line<T>, Result<U, &str>)| {
             let warn = |fault| {
                 self.reporter.warning(&line.label.locate(format!("skipped: it has {fault}")))
             };

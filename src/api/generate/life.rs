@@ -52,9 +52,12 @@ pub(super) fn write(run: &mut Generation<'_, '_>, recipe: &LifeRecipe) -> Result
     if let Some(noise) = noise {
         soups = soups.with_noise(noise);
     }
-    let Generation { runner: Runner { out, stop, written, .. }, wanted, .. } = run;
+    let Generation { runner: Runner { out, stop, written, .. }, wanted, kept, .. } = run;
     let boards = soups.take(*wanted).take_while(|_| !stop.is_due()).inspect(|_| *written += 1);
-    write_boards(out, Layout { contest, side }, boards).map_err(Error::output)?;
+    match kept {
+        Some(kept) => kept.extend(boards.map(crate::Instance::Life)),
+        None => write_boards(out, Layout { contest, side }, boards).map_err(Error::output)?,
+    }
     require!(
         written == wanted || stop.is_due(),
         "every soup dies on a board this small: raise {}",

@@ -2,11 +2,15 @@
 
 mod life;
 mod nonogram;
+mod picture;
 mod run;
 mod sudoku;
 
+use std::path::Path;
+
 pub use life::LifeRecipe;
-pub use nonogram::{Change, NonogramRecipe, Size};
+pub use nonogram::{NonogramRecipe, Size};
+pub use picture::{Change, Preview};
 use portfolio_platform::is_same_file;
 use portfolio_puzzle::error::{Error, require};
 use portfolio_puzzle::{FormatUse, option};
@@ -15,8 +19,9 @@ use run::Generation;
 pub use sudoku::SudokuRecipe;
 
 use super::event::{Event, Reporter};
+use super::keywords::{Keyword, Keywords, keywords_of};
 use super::output::Output;
-use super::registry::PuzzleKind;
+use super::registry::{Instance, PuzzleKind};
 use super::runner::Runner;
 
 /// The kind of puzzle to generate, and its settings.
@@ -30,6 +35,49 @@ pub enum Recipe {
     Nonogram(NonogramRecipe),
     /// Sudokus, classic or variant, with a unique solution and no redundant givens.
     Sudoku(SudokuRecipe),
+}
+
+impl Recipe {
+    /// Returns the keywords of the recipe for a kind of puzzle.
+    #[doc(hidden)]
+    pub fn keywords(kind: PuzzleKind) -> Vec<Keyword> {
+        match kind {
+            PuzzleKind::Life => keywords_of::<LifeRecipe>(),
+            PuzzleKind::Nonogram => keywords_of::<NonogramRecipe>(),
+            PuzzleKind::Sudoku => keywords_of::<SudokuRecipe>(),
+            PuzzleKind::LifeSearch => Vec::new(),
+        }
+    }
+
+    /// Builds a recipe from its keywords. Other keywords are ignored.
+    #[doc(hidden)]
+    pub fn from_keywords(kind: PuzzleKind, keywords: &Keywords) -> Result<Self, Error> {
+        match kind {
+            PuzzleKind::Life => keywords.parse().map(Self::Life),
+            PuzzleKind::Nonogram => keywords.parse().map(Self::Nonogram),
+            PuzzleKind::Sudoku => keywords.parse().map(Self::Sudoku),
+            PuzzleKind::LifeSearch => Err(Error::options("pattern searches cannot be generated")),
+        }
+    }
+
+    /// Returns the picture that the puzzle is made from, if there is one.
+    pub fn picture(&self) -> Option<&Path> {
+        if let Self::Nonogram(recipe) = self { recipe.picture.as_deref() } else { None }
+    }
+
+    /// Returns the seed to use if the user gives none, so that a picture always gives the same puzzle. `None` means that
+    /// the seed should be random.
+    pub fn default_seed(&self) -> Option<u64> {
+        self.picture().map(|_| 0)
+    }
+
+    fn run(&self, run: &mut Generation<'_, '_>, format: Option<&str>) -> Result<(), Error> {
+        match self {
+            Self::Life(recipe) => life::write(run, recipe),
+            Self::Nonogram(recipe) => nonogram::write(run, recipe, format),
+            Self::Sudoku(recipe) => sudoku::write(run, recipe, format),
+        }
+    }
 }
 
 /// The seed, limits and event handler for [`generate`]. A plain `u64` seed converts into this type.
@@ -61,6 +109,8 @@ pub struct GenerateReport {
     pub is_complete: bool,
     /// For a nonogram from a picture, the cells that were changed to make the solution unique.
     pub changes: Vec<Change>,
+    /// For a nonogram from a picture, its solution. If the run was stopped first, it shows the picture without changes.
+    pub preview: Option<Preview>,
 }
 
 /// Writes `count` new instances. The same seed gives the same instances.
@@ -84,9 +134,7 @@ pub fn generate<'a>(
         )),
         Recipe::Sudoku(_) => output.choose_format(&["txt", "sdm", "csv", "json"]),
     }?;
-    if let (Recipe::Nonogram(NonogramRecipe { picture: Some(picture), .. }), Some(path)) =
-        (recipe, output.path())
-    {
+    if let Some((picture, path)) = recipe.picture().zip(output.path()) {
         require!(
             !is_same_file(picture, path),
             "{} is an input, and would be lost if the output went there",
@@ -98,12 +146,38 @@ pub fn generate<'a>(
         count,
         limits.seed,
     );
-    match recipe {
-        Recipe::Life(recipe) => life::write(&mut run, recipe),
-        Recipe::Nonogram(recipe) => nonogram::write(&mut run, recipe, format),
-        Recipe::Sudoku(recipe) => sudoku::write(&mut run, recipe, format),
-    }?;
+    recipe.run(&mut run, format)?;
     run.finish()
+}
+
+/// Like [`generate`], but returns the instances instead of writing them.
+///
+/// # Errors
+/// If a setting is out of range. Without a time limit, the call also fails if it finds no instance at all for a minute.
+/// If it gives up after finding some, it returns those with a warning.
+pub fn generate_instances<'a>(
+    recipe: &Recipe,
+    count: usize,
+    options: impl Into<GenerateOptions<'a>>,
+) -> Result<(Vec<Instance>, GenerateReport), Error> {
+    let GenerateOptions { limits, mut on_event } = options.into();
+    let runner = Runner::new(
+        Output::stream("memory", std::io::sink()),
+        &limits,
+        Reporter::new(&mut on_event),
+    )?;
+    let mut run = Generation::new(runner, count, limits.seed);
+    run.kept = Some(Vec::new());
+    recipe.run(&mut run, None)?;
+    let instances = run.kept.take().unwrap_or_default();
+    let report = run.finish().or_else(|error| {
+        if instances.is_empty() {
+            return Err(error);
+        }
+        on_event(Event::Warning(&error.to_string()));
+        Ok(GenerateReport { written: instances.len(), ..GenerateReport::default() })
+    })?;
+    Ok((instances, report))
 }
 
 fn check_fraction(name: &str, value: Option<f64>) -> Result<(), Error> {

@@ -7,8 +7,9 @@ use portfolio_puzzle::error::{Error, ErrorKind};
 use portfolio_puzzle::output::Destination;
 use portfolio_race::Stop;
 
-use super::{Change, GenerateReport};
+use super::{Change, GenerateReport, Preview};
 use crate::api::event::{Event, PROGRESS_INTERVAL, ProgressUpdate};
+use crate::api::registry::{Builtin, Instance};
 use crate::api::runner::Runner;
 
 /// How long a search without a time limit continues after it last found an instance.
@@ -20,6 +21,9 @@ pub(super) struct Generation<'r, 'o> {
     pub(super) seed: u64,
     pub(super) wanted: usize,
     pub(super) changes: Vec<Change>,
+    pub(super) preview: Option<Preview>,
+    /// The instances so far, if they are to be returned instead of written.
+    pub(super) kept: Option<Vec<Instance>>,
     last_find: Instant,
     last_progress: Instant,
 }
@@ -31,6 +35,8 @@ impl<'r, 'o> Generation<'r, 'o> {
             seed,
             wanted,
             changes: Vec::new(),
+            preview: None,
+            kept: None,
             last_find: runner.began,
             last_progress: runner.began,
             runner,
@@ -65,16 +71,20 @@ impl<'r, 'o> Generation<'r, 'o> {
         }
     }
 
-    /// Writes as many instances as are still wanted. The stop is not checked here, so `instances` must respect it.
-    pub(super) fn write_each<T>(
+    /// Writes or keeps as many instances as are still wanted. The stop is not checked here, so `instances` must respect
+    /// it.
+    pub(super) fn write_each<P: Builtin>(
         &mut self,
-        mut instances: impl Iterator<Item = T>,
-        mut write: impl FnMut(&mut Destination<'o>, T) -> io::Result<()>,
+        mut instances: impl Iterator<Item = P::Instance>,
+        mut write: impl FnMut(&mut Destination<'o>, P::Instance) -> io::Result<()>,
     ) -> Result<(), Error> {
         while !self.is_complete()
             && let Some(instance) = instances.next()
         {
-            write(&mut self.runner.out, instance).map_err(Error::output)?;
+            match &mut self.kept {
+                Some(kept) => kept.push(P::wrap(instance)),
+                None => write(&mut self.runner.out, instance).map_err(Error::output)?,
+            }
             self.runner.written += 1;
             self.last_find = Instant::now();
             self.show_progress();
@@ -97,6 +107,6 @@ impl<'r, 'o> Generation<'r, 'o> {
                 "{shortfall} the search gave up, after a minute without a new one"
             )));
         }
-        Ok(GenerateReport { written, is_complete, changes: self.changes })
+        Ok(GenerateReport { written, is_complete, changes: self.changes, preview: self.preview })
     }
 }

@@ -7,26 +7,31 @@ use portfolio_puzzle::option;
 use portfolio_puzzle::output::Destination;
 use portfolio_sudoku::formats::{write_json, write_puzzles};
 use portfolio_sudoku::generate::{MAX_SIDE, add_wrong_given, minimal, partial};
+use portfolio_sudoku_lab::basic;
+use portfolio_sudoku_lab::difficulty::VARIANT_GRADES;
 use portfolio_sudoku_lab::explainer::{RatingTenths, is_known, tenths_in};
 use portfolio_sudoku_lab::graded::{Generator, Requirements};
+use portfolio_variants::solver::Reasoning;
 
+use portfolio_race::Stop;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
 use super::{Generation, check_fraction};
 use crate::api::ranges::{parse_counts, parse_ratings};
-use crate::sudoku::{Puzzle, Shape, Symmetry, VariantKind};
+use crate::sudoku::{Puzzle, Shape, Sudoku, Symmetry, VariantKind};
 
-/// The possible numbers of clues in a 9x9 sudoku. With fewer the solution is never unique, and with more the grid is full.
-const POSSIBLE_CLUES: RangeInclusive<usize> = 17..=80;
+/// For the sides where it is proved, the fewest clues that a puzzle with one solution can have.
+const MIN_CLUES: [(usize, usize); 3] = [(4, 4), (6, 8), (9, 17)];
 
 /// The settings for generating sudokus. The default is a 9x9 with a unique solution and no redundant clues.
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
 #[non_exhaustive]
 pub struct SudokuRecipe {
-    /// The number of rows and columns: up to 16, or up to 36 for a partly filled grid.
+    /// The number of rows and columns: up to 36, or up to 16 for a variant. Above 16, also choose a rating, clues, a
+    /// symmetry or a partly filled grid.
     #[arg(long, value_name = "N", default_value = "9", value_parser = parse_side)]
     pub size: Shape,
     /// Make a variant. It is written as an f-puzzles link, or as f-puzzles JSON to a .json file.
@@ -40,14 +45,14 @@ pub struct SudokuRecipe {
     /// grid may remain solvable.
     #[arg(long)]
     pub spoil: bool,
-    /// 9x9 only: the difficulty, as a grade (easy, medium, hard, diabolical or extreme) or a range of Sudoku Explainer
-    /// ratings, such as 2.5..4.9. A range includes both ends, and either may be left out.
+    /// The difficulty, as a grade (easy, medium, hard, diabolical or extreme) or a range of Sudoku Explainer ratings, such
+    /// as 2.5..4.9. A range includes both ends, and either may be left out. A variant takes only a grade.
     #[arg(long, value_name = "A..B", value_parser = parse_ratings)]
     pub rating: Option<RangeInclusive<f64>>,
-    /// 9x9 only: the number of clues, or a range such as 22..26. Redundant clues are kept if they are needed to reach it.
+    /// The number of clues, or a range such as 22..26. Redundant clues are kept if they are needed to reach it.
     #[arg(long, value_name = "A..B", value_parser = parse_counts)]
     pub clues: Option<RangeInclusive<usize>>,
-    /// 9x9 only: the symmetry of the clues' positions.
+    /// The symmetry of the clues' positions.
     #[arg(long, value_name = "S", default_value = "none")]
     pub symmetry: Symmetry,
 }
@@ -80,7 +85,7 @@ pub(super) fn write(
 ) -> Result<(), Error> {
     if format != Some("json") {
         let write = |out: &mut Destination<'_>, puzzle| write_puzzles(out, std::iter::once(puzzle));
-        return generate(run, recipe, &mut |run, puzzles| run.write_each(puzzles, write));
+        return generate(run, recipe, &mut |run, puzzles| run.write_each::<Sudoku>(puzzles, write));
     }
     require!(
         recipe.size.side() <= MAX_SIDE,
@@ -92,7 +97,7 @@ pub(super) fn write(
         all.push(puzzle);
         Ok(())
     };
-    generate(run, recipe, &mut |run, puzzles| run.write_each(puzzles, &mut keep))?;
+    generate(run, recipe, &mut |run, puzzles| run.write_each::<Sudoku>(puzzles, &mut keep))?;
     write_json(&mut run.runner.out, all.into_iter()).map_err(Error::output)
 }
 
@@ -107,16 +112,31 @@ fn generate(
 ) -> Result<(), Error> {
     let &SudokuRecipe { size: shape, givens, spoil, .. } = recipe;
     check_fraction("givens", givens)?;
-    let requirements = recipe.requirements()?;
     if let Some(kind) = recipe.variant {
         require!(
-            requirements.is_none() && givens.is_none() && !spoil,
-            "{} can be combined only with {}",
+            recipe.clues.is_none()
+                && recipe.symmetry == Symmetry::None
+                && givens.is_none()
+                && !spoil,
+            "{} can be combined only with {} and {}",
             option("variant"),
-            option("size")
+            option("size"),
+            option("rating")
         );
-        return generate_variants(run, kind, shape.side(), write_each);
+        require!(shape.side() <= MAX_SIDE, "a variant has at most {MAX_SIDE} cells a side");
+        let reasoning = recipe.rating.as_ref().map(reasoning_for).transpose()?;
+        return generate_by_seed(run, write_each, |seed, stop| {
+            let variant = portfolio_variants::generate::generate(
+                kind,
+                shape.side(),
+                reasoning,
+                seed,
+                &|| stop.is_due(),
+            );
+            variant.map(Puzzle::from_variant)
+        });
     }
+    let requirements = recipe.requirements()?;
     let (count, seed) = (run.wanted, run.seed);
     let spoil = |puzzle| if spoil { add_wrong_given(puzzle) } else { puzzle };
     if let Some(chance) = givens {
@@ -127,8 +147,9 @@ fn generate(
         );
     }
     require!(
-        shape.side() <= MAX_SIDE,
-        "a minimal puzzle over {MAX_SIDE} cells a side takes hours: give {}",
+        shape.side() <= MAX_SIDE || requirements.is_some(),
+        "a minimal puzzle over {MAX_SIDE} cells a side takes hours: give {} or {}",
+        option("rating"),
         option("givens")
     );
     let pool = std::sync::Arc::clone(&run.runner.pool);
@@ -138,6 +159,11 @@ fn generate(
             &mut minimal(shape, count, seed, Some(&pool), run.runner.stop.clone()).map(spoil),
         );
     };
+    if shape != Shape::CLASSIC {
+        return generate_by_seed(run, write_each, |seed, stop| {
+            basic::generate(shape, &requirements, seed, stop).map(spoil)
+        });
+    }
     let mut generator = Generator::new(requirements, seed);
     while let Some(stop) = run.next_search() {
         let found = pool.install(|| generator.advance(&stop));
@@ -146,25 +172,33 @@ fn generate(
     Ok(())
 }
 
-fn generate_variants(
+/// Tries one seed after another, several at a time, until `make` has returned enough puzzles.
+fn generate_by_seed(
     run: &mut Generation<'_, '_>,
-    kind: VariantKind,
-    side: usize,
     write_each: &mut Sink<'_>,
+    make: impl Fn(u64, &Stop) -> Option<Puzzle> + Sync,
 ) -> Result<(), Error> {
-    require!(side <= MAX_SIDE, "a variant has at most {MAX_SIDE} cells a side");
     let (pool, mut seeds) =
         (std::sync::Arc::clone(&run.runner.pool), Xoshiro256PlusPlus::seed_from_u64(run.seed));
     while let Some(stop) = run.next_search() {
         let count = (run.wanted - run.runner.written).min(2 * pool.current_num_threads());
         let seeds = Vec::from_iter((0..count).map(|_| seeds.next_u64()));
-        let make = |&seed: &u64| {
-            portfolio_variants::generate::generate(kind, side, seed, &|| stop.is_due())
-        };
-        let found: Vec<_> = pool.install(|| seeds.par_iter().filter_map(make).collect());
-        write_each(run, &mut found.into_iter().map(Puzzle::from_variant))?;
+        let found: Vec<_> =
+            pool.install(|| seeds.par_iter().filter_map(|&seed| make(seed, &stop)).collect());
+        write_each(run, &mut found.into_iter())?;
     }
     Ok(())
+}
+
+/// Returns the reasoning that a variant needs in order to have the grade whose ratings are `range`.
+fn reasoning_for(range: &RangeInclusive<f64>) -> Result<Reasoning, Error> {
+    let found = VARIANT_GRADES.into_iter().find(|(grade, _)| grade.ratings() == *range);
+    found.map(|(_, reasoning)| reasoning).ok_or_else(|| {
+        Error::options(format!(
+            "for a variant, {} must be easy, medium, hard or diabolical",
+            option("rating")
+        ))
+    })
 }
 
 impl SudokuRecipe {
@@ -181,7 +215,7 @@ impl SudokuRecipe {
         if given.is_empty() {
             return Ok(None);
         }
-        require!(self.size == Shape::CLASSIC, "{given} can be used only for 9x9 sudokus");
+
         require!(
             self.givens.is_none(),
             "{given} cannot be used with {}, which may leave several solutions",
@@ -192,11 +226,28 @@ impl SudokuRecipe {
             rating.clone().any(is_known),
             "no puzzle has a rating in that range: the scale runs from 1.0 to 11.9, and has gaps"
         );
-        let wanted = clues.clone().unwrap_or(POSSIBLE_CLUES);
-        let mut possible =
-            POSSIBLE_CLUES.filter(|count| wanted.contains(count) && symmetry.allows(*count));
+        let side = self.size.side();
+        require!(
+            self.size == Shape::CLASSIC || basic::can_generate(side, &rating),
+            "no puzzle has a rating in that range: a {side}x{side} is {}",
+            if side == 4 {
+                "easy or medium"
+            } else {
+                "rated up to 4.4, and above that is only graded as diabolical"
+            }
+        );
+        // With fewer clues than digits but one, two missing digits could be swapped.
+        let fewest = MIN_CLUES
+            .into_iter()
+            .find(|&(known, _)| known == side)
+            .map_or(side - 1, |(_, count)| count);
+        let (all, most) = (fewest..side * side, side * side - 1);
+        let is_wanted = |count: &usize| clues.as_ref().is_none_or(|wanted| wanted.contains(count));
+        let mut possible = all.filter(|count| is_wanted(count) && symmetry.allows(side, *count));
         let min = possible.next().ok_or_else(|| {
-            Error::options("no puzzle has that number of clues: it must be from 17 to 80 and, with rotate90 symmetry, a multiple of 4 or one more")
+            Error::options(format!(
+                "no puzzle has that number of clues: it must be from {fewest} to {most}, and must suit the symmetry, which groups cells in twos or fours"
+            ))
         })?;
         let clues = min..=possible.next_back().unwrap_or(min);
         Ok(Some(Requirements { rating, clues, symmetry: *symmetry }))

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use portfolio_puzzle::input::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -34,7 +35,7 @@ pub struct Class {
 /// Reads a TOML file that has a `[[class]]` table for each class.
 pub fn read_classes(path: &Path) -> Result<Vec<Class>> {
     let file = path.display();
-    let text = std::fs::read_to_string(path).map_err(|cause| anyhow!("{file}: {cause}"))?;
+    let text = Source::read_text(path).map_err(|cause| anyhow!("{file}: {cause}"))?;
     let locate = |offset: usize| {
         format!("{file}:{}", 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count())
     };

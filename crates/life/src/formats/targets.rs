@@ -10,7 +10,7 @@ use super::{Contest, Layout};
 use crate::{Boundary, Instance, Rule};
 
 /// Returns the Kaggle layout that can hold the instance, if there is one.
-fn contest_layout(instance: &Instance) -> Option<Layout> {
+pub(crate) fn contest_layout(instance: &Instance) -> Option<Layout> {
     let (side, width) = instance.target().size();
     let contest = Contest::with_boundary(instance.boundary());
     let is_plain = side == width && instance.rule() == Rule::CONWAY && instance.mask().is_none();

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 use portfolio_puzzle::input::{Lines, ParseError, text};
-use portfolio_puzzle::render::{BLACK, Rgb, WHITE, distinct_colour};
+use portfolio_puzzle::render::{self, BLACK, Rgb, WHITE, distinct_colour};
 
 use crate::puzzle::MAX_COLOURS;
 use crate::{Block, Clue, Puzzle};
@@ -202,15 +202,12 @@ impl Palette {
         let puzzle = Puzzle::new(numbered(&clues[0])?, numbered(&clues[1])?)
             .map_err(|cause| ParseError::new(line, cause))?;
         let palette = std::iter::once(self.background).chain(used.iter().map(|&&(_, rgb)| rgb));
-        Ok(puzzle.with_palette(palette.collect()))
+        puzzle.with_palette(palette.collect()).map_err(|cause| ParseError::new(line, cause))
     }
 }
 
 /// Parses a CSS colour name, hexadecimal digits with or without `#`, or `r, g, b`. Anything else becomes grey rather
 /// than an error, because a colour's appearance does not affect the puzzle.
 pub(super) fn parse_colour(description: &str) -> Rgb {
-    let parse = |text: &str| csscolorparser::parse(text).ok();
-    let colour = parse(description.trim()).or_else(|| parse(&format!("rgb({description})")));
-    let [red, green, blue, _] = colour.map_or([128; 4], |colour| colour.to_rgba8());
-    [red, green, blue]
+    render::parse_colour(description).unwrap_or([128; 3])
 }

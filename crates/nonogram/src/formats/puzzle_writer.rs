@@ -45,10 +45,15 @@ impl PuzzleFormat {
         }
     }
 
+    /// Returns whether the format stores the title, the colours and the saved cells.
+    pub fn has_metadata(self) -> bool {
+        matches!(self, Self::Non | Self::Nonpack | Self::Xml)
+    }
+
     /// Names the parts of `puzzle` that would be lost by writing it in this format.
     pub(crate) fn losses(self, puzzle: &Puzzle) -> Vec<&'static str> {
         let is_non = matches!(self, Self::Non | Self::Nonpack);
-        let has_metadata = is_non || self == Self::Xml;
+        let has_metadata = self.has_metadata();
         let lost =
             |credit: &&Credit| !has_metadata || (self == Self::Xml && **credit == Credit::License);
         let credits = puzzle.credits.keys().filter(lost).map(|credit| match credit {

@@ -3,20 +3,28 @@
 //! The image is flattened onto white, and enlarged pixel art is reduced to its original size. A *drawing*, which has
 //! only a few colours, keeps them. Anything else counts as a photograph, and becomes black and white unless colours are
 //! requested.
+//!
+//! Every pixel is given one of the final colours before the image is scaled down. Scaling first would blend
+//! neighbouring colours into new ones, and would fade thin strokes away.
 
+mod background;
 mod colours;
+mod drawing;
+mod photograph;
+mod reduce;
+mod shrink;
 mod zoom;
 
 use std::io::{self, BufRead, Seek};
 
-use image::imageops::{self, FilterType};
-use image::{Rgb, RgbImage, Rgba, RgbaImage};
+use image::{RgbImage, Rgba, RgbaImage};
 use portfolio_puzzle::Grid;
 use portfolio_puzzle::input::read_image;
-use portfolio_puzzle::render::{BLACK, WHITE, lightness};
+use portfolio_puzzle::render::{BLACK, Rgb, WHITE, lightness};
 
 use super::MAX_SIDE;
 use super::generate::ColouredGrid;
+use shrink::Frame;
 
 /// The maximum width or height of an image file, in pixels.
 const MAX_PICTURE_SIDE: usize = 16_384;
@@ -25,9 +33,14 @@ const MAX_PICTURE_SIDE: usize = 16_384;
 const MAX_WORKING_SIDE: usize = 4096;
 
 /// A photograph with more pixels a side than this is scaled down by default.
-const MAX_UNSCALED_PHOTOGRAPH_SIDE: u32 = 100;
+const MAX_UNSCALED_PHOTOGRAPH_SIDE: usize = 100;
+/// A drawing with more pixels a side than this is scaled down by default, unless most of its pixels are detail.
+const MAX_UNSCALED_DRAWING_SIDE: usize = 200;
 /// The longer side, in cells, of an image that is scaled down by default.
 const DEFAULT_SCALED_SIDE: usize = 40;
+
+/// An image whose areas are textured still counts as line art if at most this fraction of it is not background.
+const MAX_LINE_ART_INK: f64 = 0.25;
 
 /// The [`lightness`], out of 2,550, from which a pixel counts as white.
 const MIN_WHITE_LIGHTNESS: u32 = 2300;
@@ -43,49 +56,88 @@ pub struct Settings {
     pub threshold: Option<f64>,
     /// The maximum number of colours, not counting the background.
     pub colours: Option<u8>,
+    /// The image's colour that is nearest to this one becomes the background.
+    pub background: Option<Rgb>,
 }
 
 /// Reads an image from `file`, and converts it to a grid.
 pub fn design(file: impl BufRead + Seek, settings: Settings) -> io::Result<ColouredGrid> {
     let decoded = read_image(file, MAX_PICTURE_SIDE, MAX_WORKING_SIDE)?.into_rgba8();
-    let mut picture = zoom::undo_enlargement(flatten_onto_white(&decoded));
+    let picture = zoom::undo_enlargement(flatten_onto_white(&decoded));
     drop(decoded);
     if picture.is_empty() {
         return Err(io::Error::other("the picture has no pixels"));
     }
-    let drawing_colours = colours::drawing_palette(&picture);
-    let longest = picture.width().max(picture.height());
-    let max_side =
-        if drawing_colours.is_some() { MAX_SIDE as u32 } else { MAX_UNSCALED_PHOTOGRAPH_SIDE };
-    let in_proportion = |side: usize| {
-        let scaled = |length: u32| {
-            (f64::from(length) * side as f64 / f64::from(longest)).round().max(1.0) as usize
-        };
-        (scaled(picture.height()), scaled(picture.width()))
-    };
-    let side = settings.side.or((longest > max_side).then_some(DEFAULT_SCALED_SIDE));
-    if let Some((height, width)) = settings.size.or(side.map(in_proportion)) {
-        // Average the pixels only when shrinking, because averaging would blur an enlargement.
-        let is_smaller = width < picture.width() as usize || height < picture.height() as usize;
-        let filter = if is_smaller { FilterType::Triangle } else { FilterType::Nearest };
-        picture = imageops::resize(&picture, width as u32, height as u32, filter);
-    }
+    Ok(convert(&picture, settings))
+}
 
-    let pixels = Vec::from_iter(picture.pixels().map(|pixel| pixel.0));
-    let palette = match (settings.threshold, settings.colours.map(usize::from), drawing_colours) {
-        (Some(_), ..) | (_, Some(1), _) | (_, None, None) => None,
-        (_, Some(max_colours), found)
-            if found.as_ref().is_none_or(|found| found.len() > max_colours + 1) =>
-        {
-            Some(colours::cluster(&pixels, max_colours + 1))
+fn convert(picture: &RgbImage, settings: Settings) -> ColouredGrid {
+    let (height, width) = (picture.height() as usize, picture.width() as usize);
+    let is_mostly_flat = drawing::is_mostly_flat(picture);
+    let palette = drawing::palette(picture, is_mostly_flat);
+    let max_side = match palette {
+        None => MAX_UNSCALED_PHOTOGRAPH_SIDE,
+        Some(_) if is_mostly_flat => MAX_UNSCALED_DRAWING_SIDE,
+        Some(_) => MAX_SIDE,
+    };
+    let side = settings.side.or((height.max(width) > max_side).then_some(DEFAULT_SCALED_SIDE));
+    let size_of = |frame: Frame| {
+        settings.size.or(side.map(|side| frame.scaled_to(side))).unwrap_or((height, width))
+    };
+    let whole = Frame::whole(height, width);
+    let is_shrunk = size_of(whole).0 < height || size_of(whole).1 < width;
+
+    let is_drawing = palette.is_some();
+    let pixels = classify(picture, palette, settings, is_shrunk);
+    if !is_shrunk {
+        let (rows, columns) = size_of(whole);
+        let source = |row, column| (row * height / rows) * width + column * width / columns;
+        let grid = Grid::from_fn(rows, columns, |y, x| pixels.grid.cells()[source(y, x)]);
+        return reduce::in_order(ColouredGrid { grid, ..pixels });
+    }
+    let has_margins = is_drawing || background::plain_border(&pixels.grid) == Some(0);
+    let ink = pixels.grid.cells().iter().filter(|&&colour| colour != 0).count();
+    let keeps_strokes =
+        is_drawing && is_mostly_flat || ink as f64 <= MAX_LINE_ART_INK * (height * width) as f64;
+    let ColouredGrid { grid, palette } = pixels;
+    let grid = shrink::shrink(grid, &palette, has_margins, keeps_strokes, size_of);
+    reduce::in_order(ColouredGrid { grid, palette })
+}
+
+/// Gives each pixel one of the puzzle's colours, with the background as colour 0. `palette` is a drawing's colours.
+fn classify(
+    picture: &RgbImage,
+    palette: Option<Vec<Rgb>>,
+    Settings { threshold, colours, background: named, .. }: Settings,
+    is_shrunk: bool,
+) -> ColouredGrid {
+    let max_colours = colours.map(usize::from);
+    let pixels = match (threshold, palette, max_colours) {
+        (None, Some(palette), _) => drawing::classify(picture, palette),
+        (None, None, Some(count @ 2..)) => photograph::cluster(picture, count + 1),
+        _ => {
+            let pixels = photograph::binarise(picture, threshold);
+            // Dark pixels are the filled ones, unless they surround the subject and no threshold says otherwise.
+            let surround =
+                background::plain_border(&pixels.grid).filter(|_| is_shrunk && threshold.is_none());
+            let chosen = named.map(|named| background::nearest(&pixels, named)).or(surround);
+            let mut pixels = background::make_first(pixels, chosen.unwrap_or(0));
+            pixels.palette = vec![WHITE, BLACK];
+            return pixels;
         }
-        (.., drawing_colours) => drawing_colours,
     };
-    let (cells, palette) = match palette {
-        Some(palette) => colours::quantise(&pixels, palette),
-        None => (colours::binarise(&pixels, settings.threshold), vec![WHITE, BLACK]),
+    // In black-and-white pixel art, such as a puzzle's solution, black means filled even along the border.
+    let is_bitmap = !is_shrunk && pixels.palette.iter().all(|rgb| [WHITE, BLACK].contains(rgb));
+    let chosen = match named.or(is_bitmap.then_some(WHITE)) {
+        Some(named) => background::nearest(&pixels, named),
+        None => background::of_border(&pixels),
     };
-    Ok(ColouredGrid { grid: Grid::from_cells(picture.width() as usize, &cells), palette })
+    let pixels = background::make_first(pixels, chosen);
+    match max_colours {
+        Some(1) => reduce::to_black_and_white(pixels),
+        Some(count) => reduce::to_colours(pixels, count),
+        None => pixels,
+    }
 }
 
 /// Removes transparency by blending with white. A white shape on a transparent background would vanish, so it becomes
@@ -100,6 +152,6 @@ fn flatten_onto_white(picture: &RgbaImage) -> RgbImage {
     RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let Rgba([red, green, blue, alpha]) = picture[(x, y)];
         let ink = if is_white_shape { BLACK } else { [red, green, blue] };
-        Rgb(ink.map(|channel| 255 - (u32::from(255 - channel) * u32::from(alpha) / 255) as u8))
+        ink.map(|channel| 255 - (u32::from(255 - channel) * u32::from(alpha) / 255) as u8).into()
     })
 }

@@ -15,7 +15,7 @@ mod tests;
 mod warnings;
 mod xml;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub use cells::{ColumnLabels, WALLS, error_value, is_comment, is_divider, is_prose, split_cells};
 use compact_str::{CompactString, ToCompactString};
@@ -124,8 +124,16 @@ impl Label {
     #[doc(hidden)]
     pub const MEMORY: &str = "memory";
 
+    /// Returns the label of an instance in memory: its entry in `labels`, or else one that gives its position.
+    #[doc(hidden)]
+    pub fn of_instance(labels: &[Option<Self>], index: usize) -> Self {
+        static SOURCE: LazyLock<Arc<str>> = LazyLock::new(|| Label::MEMORY.into());
+        labels.get(index).cloned().flatten().unwrap_or_else(|| Self::at_line(&SOURCE, index + 1))
+    }
+
     /// Returns whether the instance comes from no file. If so, `line` is its position among the instances, from 1.
-    pub(crate) fn is_in_memory(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_in_memory(&self) -> bool {
         *self.source == *Self::MEMORY && self.is_unnamed()
     }
 

@@ -1,14 +1,18 @@
 //! Expands the PATH arguments into files, and opens them as text.
 
 use std::collections::HashSet;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use portfolio_platform::{STDIN_PATH, is_database_log, is_same_file, open_input};
 use walkdir::{DirEntry, WalkDir};
 
-use super::Lines;
+use super::decode::decoded;
+use super::{Lines, text};
+
+/// The largest file that [`Source::read_text`] accepts.
+const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 /// A file, or standard input.
 #[derive(Clone, Debug)]
@@ -82,6 +86,16 @@ impl Source {
     /// Returns the path as it appears in labels and messages.
     pub fn name(&self) -> Arc<str> {
         self.path.to_string_lossy().into()
+    }
+
+    /// Reads the whole of a small file, such as a configuration file, with `\n` as its line ending.
+    pub fn read_text(path: &Path) -> io::Result<String> {
+        let mut bytes = Vec::new();
+        decoded(open_input(path)?)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_TEXT_BYTES {
+            return Err(io::Error::other(format!("the file is over {} MiB", MAX_TEXT_BYTES >> 20)));
+        }
+        Ok(text(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     /// Opens the source as lines of text, converting or decoding it as needed.

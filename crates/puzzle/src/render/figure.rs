@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::Rgb;
-use super::font::{DIGIT_HEIGHT_EM, text_width};
+use super::font::{DIGIT_HEIGHT_EM, Font};
 
 /// The number of corners of the polygon that stands for a circle.
 const CIRCLE_CORNERS: usize = 48;
@@ -51,6 +51,8 @@ pub enum Figure {
         size: f32,
         /// The text itself.
         text: String,
+        /// The weight of the letters.
+        font: Font,
         /// The text's colour.
         ink: Rgb,
         /// Whether the text's middle, rather than its start, must stay in place if another font is used.
@@ -96,12 +98,12 @@ impl Figure {
 
     /// Returns text whose baseline begins at `start`.
     pub fn text(start: Point, size: f32, text: String, ink: Rgb) -> Self {
-        Self::Text { start, size, text, ink, is_centred: false }
+        Self::Text { start, size, text, font: Font::Regular, ink, is_centred: false }
     }
 
     /// Returns digits or capital letters that are centred on a point.
     pub fn label((x, y): Point, size: f32, text: String, ink: Rgb) -> Self {
-        let start = (x - size * text_width(&text) / 2.0, y + size * DIGIT_HEIGHT_EM / 2.0);
-        Self::Text { start, size, text, ink, is_centred: true }
+        let start = (x - size * Font::Regular.width(&text) / 2.0, y + size * DIGIT_HEIGHT_EM / 2.0);
+        Self::Text { start, size, text, font: Font::Regular, ink, is_centred: true }
     }
 }

@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 
 use super::sheet::THIN_LINE;
-use super::{BLACK, Sheet, WHITE};
+use super::{BLACK, Sheet, WHITE, ink_on};
 
 /// Squares are scaled so that the image's longer side is at most this many pixels, where possible.
 const TARGET_SIDE_PIXELS: usize = 800;
@@ -40,7 +40,7 @@ pub(super) fn write_gif(out: &mut impl Write, sheets: &[Box<dyn Sheet>]) -> io::
             let square = if is_on_sheet { sheet.square(row, column) } else { None };
             match square {
                 Some(square) if square.fill == OPEN_CELL => 3,
-                square => u8::from(square.is_some_and(|square| square.ink() == WHITE)),
+                square => u8::from(square.is_some_and(|square| ink_on(square.fill) == WHITE)),
             }
         };
         let squares =

@@ -3,10 +3,14 @@
 mod figure;
 mod font;
 mod gif;
+mod page;
+mod paper;
 mod pdf;
 mod png;
 mod raster;
 mod sheet;
+mod slots;
+mod squares;
 mod svg;
 mod table;
 mod terminal;
@@ -16,10 +20,15 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 pub use figure::{Figure, Pen, Point};
-pub use font::{can_print, text_width};
+pub use font::Font;
 pub use gif::OPEN_CELL;
-pub use pdf::{Paper, write_pdf};
-pub use sheet::{BLACK, Rgb, Sheet, Square, Titled, WHITE, distinct_colour, hex, lightness};
+pub use page::{Align, MIN_FONT_SIZE, Page, min_readable_side};
+pub use paper::{Area, POINTS_PER_MILLIMETRE, PageSetup, Paper, parse_binding_margin};
+pub use pdf::{DocumentInfo, write_pdf};
+pub use sheet::{
+    BLACK, Rgb, Sheet, Square, Titled, WHITE, distinct_colour, hex, ink_on, lightness, parse_colour,
+};
+pub use slots::{Captioned, Slots};
 pub use table::table;
 pub(crate) use terminal::on_terminal;
 pub use thumbnail::thumbnail;
@@ -55,23 +64,34 @@ pub fn write_pictures(
 ) -> io::Result<()> {
     match format {
         PictureFormat::Svg => svg::write_svg(out, sheets),
-        PictureFormat::Png if sheets.iter().any(|sheet| sheet.figures().is_some()) => {
-            raster::write_png(out, sheets)
-        }
-        PictureFormat::Png => png::write_png(out, sheets),
+        PictureFormat::Png => png::write_stack(out, sheets),
         PictureFormat::Gif => gif::write_gif(out, sheets),
     }
 }
 
-/// Estimates how long [`write_pictures`] takes. `on_sheets` is the total number of squares in the sheets, and `on_page`
-/// is the area in squares of the image that stacks them, including the blank space around them.
-pub fn drawing_time(format: PictureFormat, on_sheets: usize, on_page: usize) -> Duration {
-    const PNG_TIME_PER_SQUARE: Duration = Duration::from_nanos(1100);
-    const SVG_TIME_PER_SQUARE: Duration = Duration::from_nanos(450);
+/// Writes one page as SVG or PNG.
+pub fn write_page(out: &mut impl Write, format: PictureFormat, page: &Page) -> io::Result<()> {
     match format {
-        PictureFormat::Png | PictureFormat::Gif => PNG_TIME_PER_SQUARE.mul_f64(on_page as f64),
-        PictureFormat::Svg => SVG_TIME_PER_SQUARE.mul_f64(on_sheets as f64),
+        PictureFormat::Svg => svg::write_page(out, page),
+        PictureFormat::Png => png::write_page(out, page),
+        PictureFormat::Gif => Err(io::ErrorKind::Unsupported.into()),
     }
+}
+
+/// Estimates how long [`write_pictures`] takes. `squares` is the total number of squares in the sheets, and `size` is the
+/// numbers of rows and columns of the image that stacks them, including the blank space around them.
+pub fn drawing_time(format: PictureFormat, squares: usize, size: (usize, usize)) -> Duration {
+    const PNG_SECONDS_PER_PIXEL: f64 = 2.75e-9;
+    const GIF_SECONDS_PER_SQUARE: f64 = 1.1e-6;
+    const SVG_SECONDS_PER_SQUARE: f64 = 0.45e-6;
+    let area = (size.0 * size.1) as f64;
+    Duration::from_secs_f64(match format {
+        PictureFormat::Png => {
+            PNG_SECONDS_PER_PIXEL * area * png::pixels_per_square(size).pow(2) as f64
+        }
+        PictureFormat::Gif => GIF_SECONDS_PER_SQUARE * area,
+        PictureFormat::Svg => SVG_SECONDS_PER_SQUARE * squares as f64,
+    })
 }
 
 /// Formats a count with a regular noun, as in `1 board` or `2 boards`.

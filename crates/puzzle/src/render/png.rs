@@ -1,100 +1,201 @@
-//! Writes sheets as PNG. The image is streamed one row of squares at a time, so it is never all in memory.
+//! Writes a page, or a stack of sheets, as PNG.
+//!
+//! A stack is streamed in bands, so it is never all in memory. A sheet of squares is assembled from tiles, and each kind
+//! of square is rasterised only once.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
-use super::sheet::{DARK_LINE, SQUARE_PIXELS, THIN_LINE, dark_lines, page_size};
-use super::{Rgb, Sheet, Square, WHITE};
+use png::{PixelDimensions, Unit};
+use tiny_skia::{Pixmap, Transform};
 
-/// 3x5 bitmaps of the digits, `?` and `×`. Each octal digit is one row, from the top.
-const GLYPHS: [u16; 12] = [
-    0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717,
-    0o71302, 0o05250,
-];
+use super::raster::{blank, draw, fill_rectangle};
+use super::sheet::{dark_lines, page_size};
+use super::squares::text_of;
+use super::{BLACK, Figure, Font, Page, Rgb, Sheet, Square, WHITE};
 
-const DARK_LINE_PIXELS: usize = 2;
+const PIXELS_PER_INCH: f32 = 300.0;
+const POINTS_PER_INCH: f32 = 72.0;
+const INCHES_PER_METRE: f32 = 39.37;
 
-pub(super) fn write_png(out: &mut impl Write, sheets: &[Box<dyn Sheet>]) -> io::Result<()> {
-    let (rows, columns) = page_size(sheets);
-    let pixels = |squares: usize| u32::try_from(squares * SQUARE_PIXELS).map_err(io::Error::other);
-    let mut encoder = png::Encoder::new(out, pixels(columns)?, pixels(rows)?);
+/// A stack is scaled towards this width, which is about that of a page.
+const TARGET_WIDTH_PIXELS: usize = 2400;
+/// A long stack gets smaller squares, so that it has about this many pixels.
+const TARGET_AREA_PIXELS: usize = 16_000_000;
+const MIN_PIXELS_PER_SQUARE: usize = 20;
+const MAX_PIXELS_PER_SQUARE: usize = 160;
+/// The smallest side of a square in a stack that has figures. It keeps the sums of cages readable.
+const MIN_PIXELS_PER_FIGURE_SQUARE: usize = 64;
+
+/// The colour of the lines between squares. It is darker than in SVG, because a lighter line does not print.
+const THIN_LINE: Rgb = [140; 3];
+/// A thin line is one pixel wide for each this many pixels of a square's side.
+const SIDE_PER_THIN_LINE_PIXEL: usize = 40;
+/// A dark line is one pixel wide for each this many pixels of a square's side.
+const SIDE_PER_DARK_LINE_PIXEL: usize = 14;
+/// The largest font size of a title, as a fraction of a square's side.
+const TITLE_SIZE_RATIO: f32 = 0.5;
+
+/// Returns the side of a square in a stack that has this many rows and columns.
+pub(super) fn pixels_per_square((rows, columns): (usize, usize)) -> usize {
+    let by_area = (TARGET_AREA_PIXELS / (rows * columns).max(1)).isqrt();
+    (TARGET_WIDTH_PIXELS / columns.max(1))
+        .min(by_area)
+        .clamp(MIN_PIXELS_PER_SQUARE, MAX_PIXELS_PER_SQUARE)
+}
+
+/// Writes an image whose pixels `paint` passes to its argument, in bands from the top.
+fn encode(
+    out: &mut impl Write,
+    (width, height): (usize, usize),
+    paint: impl FnOnce(&mut dyn FnMut(&Pixmap) -> io::Result<()>) -> io::Result<()>,
+) -> io::Result<()> {
+    let [columns, rows] =
+        [width, height].map(|pixels| u32::try_from(pixels).map_err(io::Error::other));
+    let mut encoder = png::Encoder::new(out, columns?, rows?);
+    let density = (PIXELS_PER_INCH * INCHES_PER_METRE).round() as u32;
+    encoder.set_pixel_dims(Some(PixelDimensions {
+        xppu: density,
+        yppu: density,
+        unit: Unit::Meter,
+    }));
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer()?;
-
-    let mut band = Band {
-        width: columns * SQUARE_PIXELS,
-        pixels: vec![WHITE; SQUARE_PIXELS * columns * SQUARE_PIXELS],
-    };
-    stream.write_all(band.pixels.as_flattened())?;
-    for sheet in sheets {
-        // One extra band holds the sheet's bottom border, and separates it from the next sheet.
-        for row in 0..=sheet.size().0 {
-            band.draw(&**sheet, row);
-            stream.write_all(band.pixels.as_flattened())?;
-        }
-    }
+    let mut line = vec![WHITE; width];
+    paint(&mut |band| {
+        band.data().as_chunks::<4>().0.chunks(width).try_for_each(|pixels| {
+            line.iter_mut()
+                .zip(pixels)
+                .for_each(|(rgb, &[red, green, blue, _])| *rgb = [red, green, blue]);
+            stream.write_all(line.as_flattened())
+        })
+    })?;
     stream.finish()?;
     Ok(writer.finish()?)
 }
 
-/// A strip of pixels that is one square high, and as wide as the page.
-struct Band {
-    width: usize,
-    pixels: Vec<Rgb>,
+pub(super) fn write_page(out: &mut impl Write, page: &Page) -> io::Result<()> {
+    let scale = PIXELS_PER_INCH / POINTS_PER_INCH;
+    let [width, height] =
+        <[f32; 2]>::from(page.paper.size()).map(|points| (points * scale).round() as usize);
+    let mut image = blank(width, height)?;
+    for group in &page.groups {
+        let transform =
+            Transform::from_scale(scale, scale).pre_translate(group.origin.0, group.origin.1);
+        draw(&mut image, &group.figures, transform.pre_scale(group.scale, group.scale));
+    }
+    encode(out, (width, height), |write| write(&image))
 }
 
-impl Band {
-    fn draw(&mut self, sheet: &dyn Sheet, row: usize) {
-        let (rows, columns) = sheet.size();
-        let [mut horizontal, vertical] = dark_lines(sheet);
-        self.pixels.fill(WHITE);
-        if row < rows {
-            for column in 0..columns {
-                if let Some(square) = sheet.square(row, column) {
-                    self.draw_square(&square, (column + 1) * SQUARE_PIXELS);
+pub(super) fn write_stack(out: &mut impl Write, sheets: &[Box<dyn Sheet>]) -> io::Result<()> {
+    let (rows, columns) = page_size(sheets);
+    let has_figures = sheets.iter().any(|sheet| sheet.figures().is_some());
+    let side = pixels_per_square((rows, columns)).max(if has_figures {
+        MIN_PIXELS_PER_FIGURE_SQUARE
+    } else {
+        0
+    });
+    let width = columns * side;
+    // Places a sheet so that the band starts at this row of it.
+    let from_row = |row: isize| {
+        Transform::from_scale(side as f32, side as f32).pre_translate(1.0, -row as f32)
+    };
+    let mut tiles = Tiles { side, known: HashMap::new() };
+    encode(out, (width, rows * side), |write| {
+        // Between two sheets, this band holds the bottom border of the first and the title of the second.
+        let mut band = blank(width, side)?;
+        for sheet in sheets {
+            let size =
+                TITLE_SIZE_RATIO.min((columns - 2) as f32 / Font::Regular.width(sheet.title()));
+            draw(
+                &mut band,
+                &[Figure::text((0.0, -0.25), size, sheet.title().into(), BLACK)],
+                from_row(-1),
+            );
+            let height = sheet.size().0;
+            if let Some(figures) = sheet.figures() {
+                let mut body = blank(width, height * side)?;
+                for (part, row) in [(&mut band, -1), (&mut body, 0)] {
+                    draw(part, &figures, from_row(row));
+                    write(part)?;
+                }
+                band.data_mut().fill(u8::MAX);
+                draw(&mut band, &figures, from_row(height as isize));
+            } else {
+                for row in 0..=height {
+                    write(&band)?;
+                    tiles.paint_row(&mut band, &**sheet, row)?;
                 }
             }
-            for x in vertical {
-                self.fill(
-                    (0, (x + 1) * SQUARE_PIXELS),
-                    (SQUARE_PIXELS, DARK_LINE_PIXELS),
-                    DARK_LINE,
-                );
+        }
+        write(&band)
+    })
+}
+
+/// The pixels of each kind of square that has been drawn so far.
+struct Tiles {
+    side: usize,
+    known: HashMap<(Rgb, String), Pixmap>,
+}
+
+impl Tiles {
+    /// Replaces the band's content with one row of a sheet. The row after the last has only the bottom border.
+    fn paint_row(&mut self, band: &mut Pixmap, sheet: &dyn Sheet, row: usize) -> io::Result<()> {
+        let ((rows, columns), side) = (sheet.size(), self.side);
+        let bytes_per_line = 4 * band.width() as usize;
+        band.data_mut().fill(u8::MAX);
+        let thin = (side / SIDE_PER_THIN_LINE_PIXEL).max(1);
+        for column in 0..=columns {
+            let square_at = |row, column| {
+                (row < rows && column < columns).then(|| sheet.square(row, column)).flatten()
+            };
+            let left = (column + 1) * side;
+            if let Some(square) = square_at(row, column) {
+                let lines = band.data_mut().chunks_exact_mut(bytes_per_line);
+                for (line, pixels) in
+                    lines.zip(self.tile(square, thin)?.data().chunks_exact(4 * side))
+                {
+                    line[4 * left..][..4 * side].copy_from_slice(pixels);
+                }
+                continue;
             }
+            // A tile has lines only on its top and left, so a gap must close the squares above it and to its left.
+            for (is_edge, size) in [
+                (square_at(row.wrapping_sub(1), column).is_some(), (side + thin, thin)),
+                (square_at(row, column.wrapping_sub(1)).is_some(), (thin, side)),
+            ] {
+                if is_edge {
+                    fill_rectangle(band, left, size, THIN_LINE);
+                }
+            }
+        }
+        let dark = side.div_ceil(SIDE_PER_DARK_LINE_PIXEL);
+        let [mut horizontal, vertical] = dark_lines(sheet);
+        for x in vertical.filter(|_| row < rows) {
+            fill_rectangle(band, (x + 1) * side, (dark, side), BLACK);
         }
         if horizontal.any(|y| y == row) {
-            self.fill(
-                (0, SQUARE_PIXELS),
-                (DARK_LINE_PIXELS, columns * SQUARE_PIXELS + DARK_LINE_PIXELS),
-                DARK_LINE,
-            );
+            fill_rectangle(band, side, (columns * side + dark, dark), BLACK);
         }
+        Ok(())
     }
 
-    fn draw_square(&mut self, square: &Square, left: usize) {
-        self.fill((0, left), (SQUARE_PIXELS, SQUARE_PIXELS), THIN_LINE);
-        self.fill((1, left + 1), (SQUARE_PIXELS - 1, SQUARE_PIXELS - 1), square.fill);
-        let letters = square.text.chars().count().min(4);
-        let dot = if letters > 2 { 1 } else { 2 };
-        let top = (SQUARE_PIXELS + 1 - 5 * dot) / 2;
-        let left = left + (SQUARE_PIXELS + 1 + dot - 4 * dot * letters) / 2;
-        for (position, letter) in square.text.chars().take(letters).enumerate() {
-            let glyph = match letter.to_digit(10) {
-                Some(digit) => GLYPHS[digit as usize],
-                None if letter == '×' => GLYPHS[11],
-                None => GLYPHS[10],
-            };
-            for bit in (0..15).filter(|bit| glyph >> (14 - bit) & 1 == 1) {
-                let corner = (top + bit / 3 * dot, left + (4 * position + bit % 3) * dot);
-                self.fill(corner, (dot, dot), square.ink());
+    fn tile(&mut self, square: Square, thin: usize) -> io::Result<&Pixmap> {
+        let (side, key) = (self.side, (square.fill, square.text.clone()));
+        if !self.known.contains_key(&key) {
+            let mut tile = blank(side, side)?;
+            for (size, colour) in
+                [((side, side), square.fill), ((side, thin), THIN_LINE), ((thin, side), THIN_LINE)]
+            {
+                fill_rectangle(&mut tile, 0, size, colour);
             }
+            let centre = 0.5 + thin as f32 / side as f32;
+            let text = text_of(&square, (centre, centre));
+            draw(&mut tile, text.as_slice(), Transform::from_scale(side as f32, side as f32));
+            self.known.insert(key.clone(), tile);
         }
-    }
-
-    fn fill(&mut self, (top, left): (usize, usize), (height, width): (usize, usize), colour: Rgb) {
-        for line in self.pixels.chunks_exact_mut(self.width).skip(top).take(height) {
-            line[left..left + width].fill(colour);
-        }
+        Ok(&self.known[&key])
     }
 }

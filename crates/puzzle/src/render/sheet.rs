@@ -9,13 +9,17 @@ pub const WHITE: Rgb = [255; 3];
 /// Pure black.
 pub const BLACK: Rgb = [0; 3];
 
-/// The side of a square in SVG and PNG.
-pub(super) const SQUARE_PIXELS: usize = 20;
-/// The colour of the lines between squares.
+/// The colour of the lines between squares, on a screen.
 pub(super) const THIN_LINE: Rgb = [190; 3];
 
-/// The colour of the border, and of the lines between groups of squares.
-pub(super) const DARK_LINE: Rgb = [70; 3];
+/// Parses a CSS colour, hexadecimal digits with or without `#`, or `r, g, b`.
+pub fn parse_colour(description: &str) -> Result<Rgb, String> {
+    let parse = |text: &str| csscolorparser::parse(text).ok();
+    let colour = parse(description.trim()).or_else(|| parse(&format!("rgb({description})")));
+    let [red, green, blue, _] =
+        colour.ok_or("expected a colour, such as white or #87ceeb")?.to_rgba8();
+    Ok([red, green, blue])
+}
 
 /// Formats a colour as six hex digits, with no `#`.
 pub fn hex([red, green, blue]: Rgb) -> String {
@@ -47,11 +51,9 @@ pub struct Square {
     pub symbol: char,
 }
 
-impl Square {
-    /// Returns the text colour: black or white, whichever contrasts with the fill.
-    pub(super) fn ink(&self) -> Rgb {
-        if lightness(&self.fill) > 1300 { BLACK } else { WHITE }
-    }
+/// Returns the colour for text on `fill`: black or white, whichever contrasts more.
+pub fn ink_on(fill: Rgb) -> Rgb {
+    if lightness(&fill) > 1300 { BLACK } else { WHITE }
 }
 
 /// A picture made of squares: a grid, with optional margins above and to the left for clues.
@@ -65,7 +67,7 @@ pub trait Sheet {
     fn dark_line_spacing(&self) -> Option<(usize, usize)> {
         Some((5, 5))
     }
-    /// Returns the title, which SVG and PDF draw above the sheet.
+    /// Returns the title, which SVG and PNG draw above the sheet.
     fn title(&self) -> &str {
         ""
     }

@@ -2,7 +2,7 @@
 
 use console::style;
 
-use super::{Sheet, Square};
+use super::{Sheet, Square, ink_on};
 
 /// Draws the sheet's grid without its margins. Returns `None` if the grid is wider than `columns` characters.
 pub(crate) fn on_terminal(sheet: &dyn Sheet, columns: usize) -> Option<String> {
@@ -22,7 +22,7 @@ fn draw(square: &Square, width: usize) -> String {
     let text = format!("{:width$.width$}", square.text);
     if console::colors_enabled() {
         let [red, green, blue] = square.fill;
-        let [ink, ..] = square.ink();
+        let [ink, ..] = ink_on(square.fill);
         return style(text).true_color(ink, ink, ink).on_true_color(red, green, blue).to_string();
     }
     if square.text.is_empty() { square.symbol.to_string().repeat(width) } else { text }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::sheet::{DARK_LINE, dark_lines};
-use super::{Rgb, Sheet, hex};
+use super::sheet::dark_lines;
+use super::{Rgb, Sheet, hex, ink_on};
 
 const MAX_SQUARES: usize = 100_000;
 
@@ -36,9 +36,9 @@ pub fn thumbnail(sheet: &dyn Sheet) -> Option<Markup> {
         svg viewBox={ "0 0 " (columns) " " (rows) } font-size="0.6" text-anchor="middle" role="img" {
             @for (fill, path) in paths { path fill={ "#" (hex(fill)) } d=(path) {} }
             @for (x, y, square) in texts {
-                text x={ (x) ".5" } y={ (y) ".72" } fill={ "#" (hex(square.ink())) } { (square.text) }
+                text x={ (x) ".5" } y={ (y) ".72" } fill={ "#" (hex(ink_on(square.fill))) } { (square.text) }
             }
-            path d=(String::from_iter(lines)) stroke={ "#" (hex(DARK_LINE)) } stroke-width="0.05" {}
+            path d=(String::from_iter(lines)) stroke="#000" stroke-width="0.05" {}
         }
     })
 }

@@ -111,10 +111,7 @@ impl<'a> SolvingPath<'a> {
             self.position.place(mark);
         }
 
-        let Ratings { explainer, pearl, diamond } = &mut self.ratings;
-        *explainer = step.rating.max(*explainer);
-        *diamond = if *diamond == 0 { step.rating } else { *diamond };
-        *pearl = if self.has_placed { *pearl } else { *explainer };
+        self.ratings.add_step(step.rating, self.has_placed);
         self.has_placed |= step.placed.is_some();
         Ok(Some(step))
     }

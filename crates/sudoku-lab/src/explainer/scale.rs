@@ -35,6 +35,15 @@ pub struct Ratings {
     pub diamond: RatingTenths,
 }
 
+impl Ratings {
+    /// Takes account of one more step. `has_placed` is whether an earlier step placed a digit.
+    pub(crate) fn add_step(&mut self, rating: RatingTenths, has_placed: bool) {
+        self.explainer = rating.max(self.explainer);
+        self.diamond = if self.diamond == 0 { rating } else { self.diamond };
+        self.pearl = if has_placed { self.pearl } else { self.explainer };
+    }
+}
+
 /// Formats the ratings as `ER/EP/ED`.
 impl fmt::Display for Ratings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -56,6 +65,13 @@ pub enum Grade {
     Diabolical,
     /// 9 and up: chains with other techniques or chains nested in them
     Extreme,
+}
+
+/// Writes the grade's name in lower case.
+impl fmt::Display for Grade {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl Grade {

@@ -8,6 +8,7 @@ use portfolio_sudoku::sliced::CELLS;
 use super::position::{
     BOXES, COLUMNS, Group, Position, ROWS, cells_of_marks, group_of, groups_of, whole_group,
 };
+use super::step::units_of_groups;
 use super::subsets::{Family, for_each};
 use super::{RatingTenths, Step};
 
@@ -38,7 +39,13 @@ fn single(
 ) -> Option<Step> {
     let group = groups.find(|&group| position.places(group).is_power_of_two())?;
     let mark = position.members(group).next()?;
-    Some(Step::placing(technique, rating, cells_of_marks([mark]), mark))
+    // A naked single is decided by its row, its column and its box together.
+    let [_, in_box, row, column] = groups_of(mark).map(|(group, _)| group);
+    let units = match group < CELLS {
+        true => [units_of_groups([row, column]), units_of_groups([in_box])],
+        false => [units_of_groups([group]), 0],
+    };
+    Some(Step { units, ..Step::placing(technique, rating, cells_of_marks([mark]), mark) })
 }
 
 /// Finds a pattern of `family` that leaves a hidden single. The single must be in the same kind of unit as the
@@ -59,8 +66,9 @@ pub(super) fn direct(
             rest.iter().next().filter(|_| rest.count() == 1)
         });
         let cells = cells_of_marks((position.marks() & pattern.base).iter());
-        single_mark
-            .map_or(Continue(()), |mark| Break(Step::placing(technique, rating, cells, mark)))
+        single_mark.map_or(Continue(()), |mark| {
+            Break(Step { units: pattern.units, ..Step::placing(technique, rating, cells, mark) })
+        })
     });
     step.break_value()
 }

@@ -14,6 +14,7 @@ use super::position::{
     BOXES, COLUMNS, Group, Position, ROWS, cell_at, cells_of_marks, group_of, groups_of, marks_at,
     whole_group,
 };
+use super::step::{UnitSet, units_of_groups};
 use super::{RatingTenths, Step};
 
 /// A kind of pattern. The number in a variant is the number of base groups.
@@ -34,6 +35,8 @@ pub(super) struct Pattern {
     pub(super) cover: Marks,
     /// One of the base groups.
     pub(super) group: Group,
+    /// The units of the base groups, and those of the cover groups.
+    pub(super) units: [UnitSet; 2],
 }
 
 impl Pattern {
@@ -51,7 +54,7 @@ pub(super) fn find(
     let step = for_each(position, family, |pattern| {
         let cells = cells_of_marks((position.marks() & pattern.base).iter());
         Step::removing(technique, rating, cells, pattern.removed(position))
-            .map_or(Continue(()), Break)
+            .map_or(Continue(()), |step| Break(Step { units: pattern.units, ..step }))
     });
     step.break_value()
 }
@@ -82,7 +85,14 @@ pub(super) fn for_each<B>(
                 ones(chosen.into()).fold(Marks::NONE, |all, k| all | whole_group(groups[k]))
             };
             let group = bases[chosen.trailing_zeros() as usize];
-            visit(Pattern { base: union(bases, chosen), cover: union(covers, places), group })
+            let units = [(bases, chosen), (covers, places)]
+                .map(|(groups, chosen)| units_of_groups(ones(chosen.into()).map(|k| groups[k])));
+            visit(Pattern {
+                base: union(bases, chosen),
+                cover: union(covers, places),
+                group,
+                units,
+            })
         })
     })
 }
@@ -165,7 +175,13 @@ fn for_each_locked<B>(
             let cover = marks_at(group, places).next().map(|mark| groups_of(mark)[shared].0);
             if let Some(cover) = cover.filter(|&cover| position.size(cover) > position.size(group))
             {
-                visit(Pattern { base: whole_group(group), cover: whole_group(cover), group })?;
+                let units = [group, cover].map(|group| units_of_groups([group]));
+                visit(Pattern {
+                    base: whole_group(group),
+                    cover: whole_group(cover),
+                    group,
+                    units,
+                })?;
             }
         }
     }

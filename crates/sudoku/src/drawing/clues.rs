@@ -1,7 +1,7 @@
 //! Draws each kind of clue as setters customarily do. A rule's statement names the colour or the shape used here.
 
 use itertools::Itertools;
-use portfolio_puzzle::render::{BLACK, Figure, Pen, Point, Rgb, WHITE, text_width};
+use portfolio_puzzle::render::{BLACK, Figure, Font, Pen, Point, Rgb, WHITE};
 use portfolio_variants::geometry::{EDGE_STEPS, moved};
 use portfolio_variants::{Clue, Layout, Rule, Variant};
 
@@ -104,7 +104,7 @@ impl Canvas {
                     let y = middle.1 + 0.19 * (index as f32 - (rows.len() - 1) as f32 / 2.0);
                     self.marks.push(Figure::label(
                         (middle.0, y),
-                        (0.38 / text_width(row)).min(0.2),
+                        (0.38 / Font::Regular.width(row)).min(0.2),
                         row.clone(),
                         BLACK,
                     ));
@@ -246,7 +246,8 @@ impl Canvas {
 
     fn write_in_corner(&mut self, cell: usize, text: String) {
         let (x, y) = self.centre(cell);
-        let (left, top, right) = (x - 0.455, y - 0.455, x - 0.42 + SMALL_SIZE * text_width(&text));
+        let (left, top, right) =
+            (x - 0.455, y - 0.455, x - 0.42 + SMALL_SIZE * Font::Regular.width(&text));
         let corners =
             vec![(left, top), (right, top), (right, top + SMALL_SIZE), (left, top + SMALL_SIZE)];
         self.marks.push(Figure::Shape { points: corners, fill: Some(WHITE), pen: None });

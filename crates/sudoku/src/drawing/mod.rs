@@ -4,11 +4,11 @@ mod clues;
 
 pub(crate) use clues::line_colour;
 use itertools::Itertools;
-use portfolio_puzzle::render::{BLACK, Figure, Pen, Point, Rgb, WHITE, text_width};
+use portfolio_puzzle::render::{BLACK, Figure, Font, Pen, Point, Rgb, WHITE};
 use portfolio_variants::geometry::{EDGE_STEPS, moved, position};
 use portfolio_variants::{Layout, Rule, Variant};
 
-const THIN_LINE: Pen = Pen::solid([130; 3], 0.02);
+const THIN_LINE: Pen = Pen::solid(BLACK, 0.015);
 const BORDER: Pen = Pen::solid(BLACK, 0.07);
 /// The font size of a digit, as a fraction of a cell.
 const DIGIT_SIZE: f32 = 0.62;
@@ -116,18 +116,8 @@ pub(crate) fn draw_rules(variant: &Variant, width: f32) -> (Vec<Figure>, f32) {
     let rules =
         variant.clues().iter().map(|clue| clue.rule).dedup().filter(|&rule| rule != Rule::Given);
     let size = RULE_SIZE_RATIO * width;
-    let mut lines: Vec<String> = Vec::new();
-    for word in [&basic[..]]
-        .into_iter()
-        .chain(rules.map(|rule| rule.statement() as &str))
-        .flat_map(str::split_whitespace)
-    {
-        match lines.last_mut().filter(|line| size * text_width(&format!("{line} {word}")) <= width)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word.into()),
-        }
-    }
+    let text = [&basic[..]].into_iter().chain(rules.map(|rule| rule.statement() as &str)).join(" ");
+    let lines = Font::Regular.wrap(&text, width / size);
     let baseline = |index: usize| size * LINE_SPACING * (index as f32 + 1.3);
     let height = baseline(lines.len());
     let figure = |(index, text)| Figure::text((0.0, width + baseline(index)), size, text, BLACK);

@@ -8,8 +8,11 @@ mod cells;
 mod implied;
 mod network;
 mod propagate;
+mod reasoning;
 mod search;
 mod sums;
 
 pub use network::Network;
+pub(crate) use reasoning::can_fill;
+pub use reasoning::{Reasoning, reasoning_needed};
 pub use search::{Search, Step};

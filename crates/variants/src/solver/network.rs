@@ -6,9 +6,9 @@ use itertools::Itertools;
 use portfolio_encodings::digits::Automaton;
 
 use super::cells::BitSet;
-use super::implied;
 use super::propagate::{State, pad};
 use super::sums::{LinearSum, SetsBySum};
+use super::{Reasoning, implied};
 use crate::Variant;
 use crate::constraint::{Constraint, Sum, digits_in, mask_of};
 use crate::translate::{constraints, houses};
@@ -79,6 +79,12 @@ pub struct Network {
 impl Network {
     /// Builds the network, which takes about a millisecond.
     pub fn new(variant: &Variant) -> Self {
+        Self::for_reasoning(variant, Reasoning::Search)
+    }
+
+    /// Builds a network that has implied constraints only if `reasoning` includes them.
+    pub(crate) fn for_reasoning(variant: &Variant, reasoning: Reasoning) -> Self {
+        let combines_clues = reasoning >= Reasoning::CombinedClues;
         let side = variant.side();
         let mut builder = Builder {
             side,
@@ -91,8 +97,10 @@ impl Network {
         let stated = std::mem::take(&mut builder.sums);
         let houses = houses(variant);
         let extra_houses = &builder.houses[houses.iter().map(Vec::len).sum()..];
-        let implied_sums =
-            implied::sums(&houses, extra_houses, &stated, |cells| builder.are_peers(cells));
+        let implied_sums = match combines_clues {
+            true => implied::sums(&houses, extra_houses, &stated, |cells| builder.are_peers(cells)),
+            false => Vec::new(),
+        };
         for sum in stated
             .iter()
             .chain(&implied_sums)
@@ -100,7 +108,7 @@ impl Network {
         {
             builder.add_sum(sum);
         }
-        let leftovers = implied::leftovers(&houses).into_iter();
+        let leftovers = implied::leftovers(&houses).into_iter().filter(|_| combines_clues);
         builder.others.extend(
             leftovers.map(|groups| Propagator::SameDigits(groups.map(|cells| bytes(&cells)))),
         );

@@ -1,0 +1,247 @@
+//! Scales an image of colour numbers down to a grid of cells, without losing its thin strokes and small dots.
+//!
+//! Each cell takes the colour of most of its pixels. That alone would lose anything narrower than half a cell, so
+//! *dropout control* follows, as in font rasterisers. The image is scanned along the centre line of each row and column
+//! of cells, and a stroke that crosses the line without colouring any cell there is given the cell under its middle. A
+//! stroke therefore becomes an unbroken line that is one cell wide. A dot between the lines is given a cell too.
+
+use std::ops::Range;
+
+use itertools::{Itertools, iproduct};
+use portfolio_puzzle::Grid;
+use portfolio_puzzle::render::{Rgb, lightness};
+
+use crate::puzzle::MAX_COLOURS;
+
+/// A patch of colour is dust, and is ignored, if its bounding box is below this many cells in both directions.
+const MAX_DUST_EXTENT: f64 = 0.25;
+/// A patch whose bounding box is below this many cells in both directions is a dot, which needs a cell of its own.
+const MAX_DOT_EXTENT: f64 = 1.5;
+/// The area that a dot must have, in cells.
+const MIN_DOT_AREA: f64 = 0.12;
+
+/// A rectangle of the image, in pixels. It may reach beyond the image, where everything is background.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    /// The top and the left edge.
+    start: [f64; 2],
+    /// The height and the width.
+    size: [f64; 2],
+}
+
+impl Frame {
+    pub(super) fn whole(height: usize, width: usize) -> Self {
+        Self { start: [0.0; 2], size: [height as f64, width as f64] }
+    }
+
+    /// Returns the numbers of rows and columns that keep the frame's proportions, if the larger is `side`.
+    pub(super) fn scaled_to(self, side: usize) -> (usize, usize) {
+        let scale = side as f64 / self.size[0].max(self.size[1]);
+        self.size.map(|length| (length * scale).round().max(1.0) as usize).into()
+    }
+
+    /// Widens or heightens the frame around its centre, so that its cells are square.
+    fn padded_for(self, cells: [usize; 2]) -> Self {
+        let pitch = (self.size[0] / cells[0] as f64).max(self.size[1] / cells[1] as f64);
+        let size = cells.map(|count| count as f64 * pitch);
+        Self {
+            start: [0, 1].map(|axis| self.start[axis] - (size[axis] - self.size[axis]) / 2.0),
+            size,
+        }
+    }
+}
+
+/// A connected set of pixels of one colour. Pixels that touch at a corner are connected.
+struct Patch {
+    colour: u8,
+    area: usize,
+    /// The rows and the columns of the bounding box.
+    bounds: [Range<usize>; 2],
+}
+
+/// Scales `pixels` to the numbers of rows and columns that `size_of` chooses for the part that is kept. If the image
+/// `has_margins`, the background around the subject is cut off.
+pub(super) fn shrink(
+    pixels: Grid,
+    palette: &[Rgb],
+    has_margins: bool,
+    keeps_strokes: bool,
+    size_of: impl Fn(Frame) -> (usize, usize),
+) -> Grid {
+    let whole = Frame::whole(pixels.height(), pixels.width());
+    let pitch = whole.size[0].max(whole.size[1]) / size_of(whole).0.max(size_of(whole).1) as f64;
+    let (pixels, patches) = match has_margins || keeps_strokes {
+        true => without_dust(&pixels, MAX_DUST_EXTENT * pitch),
+        false => (pixels, Vec::new()),
+    };
+    let subject = bounding_box(&patches).filter(|_| has_margins);
+    let cells: [usize; 2] = size_of(subject.unwrap_or(whole)).into();
+    let frame = match subject {
+        // A frame that is only rounded to whole cells is stretched, so that the subject reaches every side.
+        Some(subject) if subject.scaled_to(cells[0].max(cells[1])) != cells.into() => {
+            subject.padded_for(cells)
+        }
+        _ => subject.unwrap_or(whole),
+    };
+    let mut sampler = Sampler { pixels: &pixels, frame, size: cells, cells: Vec::new() };
+    sampler.cells =
+        iproduct!(0..cells[0], 0..cells[1]).map(|cell| sampler.majority(cell.into())).collect();
+    if keeps_strokes {
+        // The colour that contrasts most with the background is drawn last, so that outlines lie on top.
+        let contrast = |&colour: &u8| {
+            lightness(&palette[usize::from(colour)]).abs_diff(lightness(&palette[0]))
+        };
+        for colour in (1..palette.len() as u8).sorted_by_key(contrast) {
+            (0..2).for_each(|axis| sampler.restore_strokes(colour, axis));
+        }
+        patches.iter().for_each(|patch| sampler.restore_dot(patch));
+    }
+    Grid::from_cells(cells[1], &sampler.cells)
+}
+
+/// Paints each patch that is smaller than `max_extent` pixels in a neighbouring colour. Returns the other patches too.
+fn without_dust(pixels: &Grid, max_extent: f64) -> (Grid, Vec<Patch>) {
+    let (height, width, colours) = (pixels.height(), pixels.width(), pixels.cells());
+    let (mut cleaned, mut is_seen) = (colours.to_vec(), vec![false; colours.len()]);
+    let (mut patches, mut members) = (Vec::new(), Vec::<u32>::new());
+    for first in 0..colours.len() {
+        if std::mem::replace(&mut is_seen[first], true) {
+            continue;
+        }
+        let (row, column) = (first / width, first % width);
+        let mut patch =
+            Patch { colour: colours[first], area: 0, bounds: [row..row, column..column] };
+        members.clear();
+        members.push(first as u32);
+        while let Some(&pixel) = members.get(patch.area) {
+            let at = [pixel as usize / width, pixel as usize % width];
+            patch.area += 1;
+            for (range, index) in patch.bounds.iter_mut().zip(at) {
+                *range = range.start.min(index)..range.end.max(index + 1);
+            }
+            for y in at[0].saturating_sub(1)..height.min(at[0] + 2) {
+                for other in (at[1].saturating_sub(1)..width.min(at[1] + 2)).map(|x| y * width + x)
+                {
+                    if colours[other] == patch.colour
+                        && !std::mem::replace(&mut is_seen[other], true)
+                    {
+                        members.push(other as u32);
+                    }
+                }
+            }
+        }
+        if patch.bounds.iter().all(|range| (range.len() as f64) < max_extent) {
+            let before = first.checked_sub(if column > 0 { 1 } else { width });
+            let surrounding = before.map_or(0, |pixel| cleaned[pixel]);
+            members.iter().for_each(|&pixel| cleaned[pixel as usize] = surrounding);
+        } else {
+            patches.push(patch);
+        }
+    }
+    (Grid::from_cells(width, &cleaned), patches)
+}
+
+/// Returns the smallest frame around everything but the background, or `None` if there is nothing else.
+fn bounding_box(patches: &[Patch]) -> Option<Frame> {
+    let span = |axis: usize| {
+        let inks = patches.iter().filter(|patch| patch.colour != 0);
+        inks.flat_map(|patch| [patch.bounds[axis].start, patch.bounds[axis].end])
+            .minmax()
+            .into_option()
+    };
+    let spans = [span(0)?, span(1)?];
+    Some(Frame {
+        start: spans.map(|(start, _)| start as f64),
+        size: spans.map(|(start, end)| (end - start) as f64),
+    })
+}
+
+/// Lays a grid of cells over a frame of the image. An axis is 0 for the vertical and 1 for the horizontal.
+struct Sampler<'a> {
+    pixels: &'a Grid,
+    frame: Frame,
+    /// The numbers of rows and columns of cells.
+    size: [usize; 2],
+    cells: Vec<u8>,
+}
+
+impl Sampler<'_> {
+    fn pixels_per_cell(&self, axis: usize) -> f64 {
+        self.frame.size[axis] / self.size[axis] as f64
+    }
+
+    /// Returns the pixel at a position that is measured in cells.
+    fn pixel_at(&self, axis: usize, position: f64) -> isize {
+        (self.frame.start[axis] + position * self.pixels_per_cell(axis)).floor() as isize
+    }
+
+    /// Returns the cell at a position that is measured in pixels.
+    fn cell_at(&self, axis: usize, position: f64) -> usize {
+        (((position - self.frame.start[axis]) / self.pixels_per_cell(axis)) as usize)
+            .min(self.size[axis] - 1)
+    }
+
+    fn colour_at(&self, [y, x]: [isize; 2]) -> u8 {
+        let (height, width) = (self.pixels.height(), self.pixels.width());
+        let is_inside = (y as usize) < height && (x as usize) < width;
+        if is_inside { self.pixels.cells()[y as usize * width + x as usize] } else { 0 }
+    }
+
+    fn cell(&mut self, [row, column]: [usize; 2]) -> &mut u8 {
+        &mut self.cells[row * self.size[1] + column]
+    }
+
+    /// Returns the background if it covers over half of the cell, and otherwise the commonest other colour.
+    fn majority(&self, cell: [usize; 2]) -> u8 {
+        let [rows, columns] = [0, 1].map(|axis| {
+            let [start, end] = [0, 1].map(|edge| self.pixel_at(axis, (cell[axis] + edge) as f64));
+            start..end.max(start + 1)
+        });
+        let (area, mut counts) = (rows.len() * columns.len(), [0; MAX_COLOURS]);
+        iproduct!(rows, columns).for_each(|at| counts[usize::from(self.colour_at(at.into()))] += 1);
+        let commonest_ink = 1 + counts[1..].iter().position_max().unwrap_or(0) as u8;
+        if 2 * counts[0] > area { 0 } else { commonest_ink }
+    }
+
+    /// Scans along `axis`, and gives a cell to each run of `colour` that has none.
+    fn restore_strokes(&mut self, colour: u8, axis: usize) {
+        fn oriented<T>(axis: usize, along: T, across: T) -> [T; 2] {
+            if axis == 0 { [along, across] } else { [across, along] }
+        }
+        let span = self.pixel_at(axis, 0.0)..self.pixel_at(axis, self.size[axis] as f64);
+        for line in 0..self.size[1 - axis] {
+            let centre = self.pixel_at(1 - axis, line as f64 + 0.5);
+            let hits = span
+                .clone()
+                .filter(|&along| self.colour_at(oriented(axis, along, centre)) == colour);
+            for run in hits.collect_vec().chunk_by(|a, b| a + 1 == *b) {
+                let (first, last) = (run[0] as f64 + 0.5, run[run.len() - 1] as f64 + 0.5);
+                let mut covered = self.cell_at(axis, first)..=self.cell_at(axis, last);
+                if !covered.any(|along| *self.cell(oriented(axis, along, line)) == colour) {
+                    let middle = self.cell_at(axis, first.midpoint(last));
+                    *self.cell(oriented(axis, middle, line)) = colour;
+                }
+            }
+        }
+    }
+
+    /// Gives a cell to the patch, if it is a dot that has none. A hole in a shape is a dot of the background.
+    fn restore_dot(&mut self, Patch { colour, area, bounds }: &Patch) {
+        let is_dot = *area as f64
+            >= MIN_DOT_AREA * self.pixels_per_cell(0) * self.pixels_per_cell(1)
+            && (0..2).all(|axis| {
+                bounds[axis].len() as f64 <= MAX_DOT_EXTENT * self.pixels_per_cell(axis)
+            });
+        let at = |fraction: f64| {
+            [0, 1].map(|axis| {
+                let inner_length = (bounds[axis].len() - 1) as f64;
+                self.cell_at(axis, bounds[axis].start as f64 + 0.5 + fraction * inner_length)
+            })
+        };
+        let (first, middle, last) = (at(0.0), at(0.5), at(1.0));
+        let mut covered = iproduct!(first[0]..=last[0], first[1]..=last[1]);
+        if is_dot && !covered.any(|cell| *self.cell(cell.into()) == *colour) {
+            *self.cell(middle) = *colour;
+        }
+    }
+}
