@@ -75,6 +75,7 @@ pub mod nonogram {
     pub use portfolio_nonogram::{
         Block, Clue, InvalidPuzzle, Logic, Nonogram, Options, Puzzle, methods,
     };
+    pub use portfolio_puzzle::render::parse_colour;
 }
 
 pub mod sudoku {

@@ -144,3 +144,28 @@ fn errors_name_fields_rather_than_flags() {
     let error = portfolio::solve(&input, [], &SolveOptions::default(), |_| ()).unwrap_err();
     assert_eq!(error.to_string(), "`margin` needs `boundary` = infinite");
 }
+
+#[test]
+fn saved_instances_of_version_1_still_open_whole() {
+    let saved = include_str!("fixtures/instances-1.jsonl");
+    for line in saved.lines() {
+        let instance = Instance::from_json(line).unwrap();
+        assert_eq!(instance.to_json(), line);
+        assert_eq!(
+            saved.lines().filter(|other| Instance::from_json(other).unwrap() == instance).count(),
+            1
+        );
+        let later = Instance::from_json(
+            &line.replace(r#"{"version":1,"problem""#, r#"{"version":2,"problem""#),
+        );
+        assert!(later.unwrap_err().to_string().contains("later release"));
+    }
+    for problem in ["life", "life-search", "nonogram", "sudoku"] {
+        for content in ["3", "{}", r#"{"variant":3}"#] {
+            let damaged = format!(
+                r#"{{"version":1,"problem":"{problem}","content":{content},"presentation":3}}"#
+            );
+            assert_eq!(Instance::from_json(&damaged).unwrap_err().kind(), ErrorKind::Input);
+        }
+    }
+}

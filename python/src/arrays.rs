@@ -46,6 +46,22 @@ pub(crate) fn board(cells: ArrayView2<'_, u8>) -> Board {
     Board::from_fn(cells.nrows(), cells.ncols(), |row, column| cells[(row, column)] == 1)
 }
 
+pub(crate) fn grid(cells: ArrayView2<'_, u8>) -> Grid {
+    Grid::from_fn(cells.nrows(), cells.ncols(), |row, column| cells[(row, column)])
+}
+
+pub(crate) fn extract_grid(value: &Bound<'_, PyAny>, name: &str) -> PyResult<Grid> {
+    Ok(grid(whole_numbers::<u8, Ix2>(value, name, u8::MAX.into())?.as_array()))
+}
+
+/// Converts answers, each of which is an array or None.
+pub(crate) fn extract_grids(answers: &[Bound<'_, PyAny>]) -> PyResult<Vec<Option<Grid>>> {
+    answers
+        .iter()
+        .map(|answer| (!answer.is_none()).then(|| extract_grid(answer, "an answer")).transpose())
+        .collect()
+}
+
 pub(crate) fn extract_board(value: &Bound<'_, PyAny>, name: &str) -> PyResult<Board> {
     Ok(board(whole_numbers::<u8, Ix2>(value, name, 1)?.as_array()))
 }

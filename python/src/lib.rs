@@ -2,11 +2,15 @@
 //! the results. The module also provides the `portfolio` command.
 
 mod arrays;
-mod calls;
+mod boards;
+mod checking;
+mod files;
 mod instances;
 mod keywords;
 mod results;
 mod running;
+mod setting;
+mod solving;
 
 use pyo3::pymodule;
 
@@ -18,13 +22,19 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::calls::{methods, prove, read, reverse_life, search, solve};
+    use crate::boards::reverse_life;
+    #[pymodule_export]
+    use crate::checking::{bench, verify};
+    #[pymodule_export]
+    use crate::files::{book, convert, read};
     #[pymodule_export]
     use crate::instances::{Instance, Life, Nonogram, Sudoku};
     #[pymodule_export]
-    use crate::keywords::keywords;
+    use crate::keywords::{keyword_help, keywords};
     #[pymodule_export]
-    use crate::results::SolveResult;
+    use crate::setting::{explain, generate, rate};
+    #[pymodule_export]
+    use crate::solving::{methods, prove, search, solve_or_merge};
 
     /// The script with which a child process runs the command from this copy of the package. `python -m` would not do,
     /// because it imports from the working folder first.

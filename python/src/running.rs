@@ -6,15 +6,29 @@ use std::thread::{self, Builder};
 use std::time::Duration;
 
 use portfolio::race::{Flag, IncidentKind};
-use portfolio::{Error, ErrorKind, Event, ProgressUpdate, Record};
+use portfolio::{Error, ErrorKind, Event, ProgressUpdate};
 use pyo3::exceptions::{
-    PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyRuntimeWarning, PyTimeoutError, PyValueError,
+    PyFileNotFoundError, PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyRuntimeWarning,
+    PyTimeoutError, PyValueError,
 };
 use pyo3::prelude::*;
 
 const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
+/// The value of `errno` for a file that does not exist.
+const ENOENT: i32 = 2;
+
+/// What a call returned, and whether Ctrl-C interrupted it.
+pub(crate) type Interruptible<T> = (T, bool);
+
 pub(crate) fn exception(error: &Error) -> PyErr {
+    if let Some(path) = error.missing_file() {
+        return PyFileNotFoundError::new_err((
+            ENOENT,
+            "No such file or directory",
+            path.as_os_str().to_owned(),
+        ));
+    }
     let message = error.to_string();
     match error.kind() {
         ErrorKind::Options | ErrorKind::Input | ErrorKind::Rejected => {
@@ -35,24 +49,20 @@ enum Notice {
     Warning(String),
 }
 
-/// Runs `call`, which must stop when `interrupt` is raised. Returns the result of `keep` for each record, and whether
-/// Ctrl-C interrupted the call.
+/// Runs `call`, which must stop when `interrupt` is raised.
 pub(crate) fn run<T: Send>(
     on_progress: &Bound<'_, PyAny>,
     interrupt: &Flag,
-    mut keep: impl FnMut(&Record<'_>) -> T + Send,
-    call: impl FnOnce(&mut dyn FnMut(Event<'_>)) -> Result<(), Error> + Send,
-) -> PyResult<(Vec<T>, bool)> {
+    call: impl FnOnce(&mut dyn FnMut(Event<'_>)) -> Result<T, Error> + Send,
+) -> PyResult<Interruptible<T>> {
     let py = on_progress.py();
     let (sender, notices) = channel();
     let mut python_error = None;
     let work = move || {
-        let mut kept = Vec::new();
         let mut input_error = None;
         let mut on_event = |event: Event<'_>| {
             let notice = match event {
-                Event::Finished(record) => return kept.push(keep(record)),
-                // An instance in memory is invalid only if it does not support the keywords, so stop and raise.
+                // An instance that is invalid, or does not support the keywords, stops the call and raises.
                 Event::Error(error)
                     if error.kind() == ErrorKind::Input && error.label().is_some() =>
                 {
@@ -75,8 +85,8 @@ pub(crate) fn run<T: Send>(
             // Sending cannot fail, because the receiver outlives this thread.
             let _ = sender.send(notice);
         };
-        call(&mut on_event)?;
-        input_error.map_or(Ok(kept), Err)
+        let result = call(&mut on_event);
+        input_error.map_or(result, Err)
     };
     let kept = thread::scope(|scope| {
         let worker = Builder::new().spawn_scoped(scope, work)?;

@@ -2,7 +2,6 @@ import json
 import os
 import re
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -12,34 +11,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from helpers import SMALL_SUDOKU, command, soups, step
 
 import portfolio_solver as ps
-
-SMALL_SUDOKU = "1.....2..3.....4"
-
-
-def step(boards):
-    around = sum(np.roll(boards, (y, x), (-2, -1)) for y in (-1, 0, 1) for x in (-1, 0, 1))
-    return ((around == 3) | ((around == 4) & (boards == 1))).astype(np.uint8)
-
-
-def soups(count, side, steps):
-    boards = (np.random.default_rng(1).random((count, side, side)) < 0.4).astype(np.uint8)
-    for _ in range(steps):
-        boards = step(boards)
-    return boards
-
-
-def command(*arguments, **keywords):
-    program = Path(sys.executable).with_name("portfolio")
-    return subprocess.run(
-        [program, *arguments], capture_output=True, text=True, check=False, **keywords
-    )
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     root = Path(__file__).parents[2]
+    (tmp_path / "examples").symlink_to(root / "examples")
     for page in ["README.md", "docs/python.md"]:
         blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)
         assert blocks
@@ -67,7 +47,7 @@ def test_results_come_in_order_with_the_records_fields():
     assert (two.unique, two.logic) == (False, "search")
     assert np.array_equal(two.answer + two.others[0], np.ones((2, 2)))
     assert (clash.status, clash.answer) == ("unsolvable", None)
-    assert coloured.record["answer"].tolist() == [[1, 2]]
+    assert coloured.record["answer"] == [[1, 2]]
     assert ps.solve([]) == []
     with pytest.raises(AttributeError):
         _ = sudoku.answers
@@ -119,7 +99,21 @@ def test_files_are_read_stored_and_proved_as_the_command_does(tmp_path):
         (ValueError, "above 0", lambda: ps.solve(ps.Sudoku(SMALL_SUDOKU), time_limit=-1)),
         (ValueError, "no method", lambda: ps.solve(ps.Sudoku(SMALL_SUDOKU), methods=["magic"])),
         (ValueError, "deltas", lambda: ps.reverse_life(np.zeros((2, 3, 3)), [1, 1, 1])),
-        (ValueError, "missing.csv", lambda: ps.read("missing.csv")),
+        (ValueError, "3 dimensions", lambda: ps.reverse_life(np.zeros((25, 25)), 1)),
+        (TypeError, "deltas", lambda: ps.reverse_life(np.zeros((2, 3, 3)))),
+        (ValueError, "shape", lambda: ps.reverse_life(np.zeros((2, 3, 3)), 1, starts=[[[0]]])),
+        (ValueError, "known cell", lambda: ps.Life([[1]], known=[[2]])),
+        (
+            ValueError,
+            "background",
+            lambda: ps.Nonogram([[(1, 2)]], [[(1, 2)]], palette=["red", "blue"]),
+        ),
+        (ValueError, "palette", lambda: ps.Nonogram([[1]], [[1]], palette=["white", "sunset"])),
+        (ValueError, "kind", lambda: ps.generate("kakuro")),
+        (TypeError, "rating", lambda: ps.generate("life", rating="easy")),
+        (ValueError, "cannot be used", lambda: ps.generate("nonogram", spoil=True, logic="line")),
+        (ValueError, "not a sudoku", lambda: ps.rate(ps.Nonogram([[1]], [[1]]))),
+        (ValueError, "one answer", lambda: ps.verify([ps.Sudoku(SMALL_SUDOKU)], [])),
     ],
 )
 def test_bad_input_raises_with_its_cause(error, cause, call):
@@ -201,7 +195,18 @@ def test_answers_in_a_text_file_are_imported(tmp_path, answers):
 def test_the_annotated_keywords_are_those_that_the_library_declares():
     from portfolio_solver import _flags, _native
 
-    annotations = {"solve": _flags.SolveFlags, "prove": _flags.ProveFlags, "read": _flags.ReadFlags}
+    annotations = {
+        "solve": _flags.SolveFlags,
+        "merge": _flags.MergeFlags,
+        "prove": _flags.ProveFlags,
+        "read": _flags.ReadFlags,
+        "write": _flags.WriteFlags,
+        "bench": _flags.BenchFlags,
+        "limits": _flags.Limits,
+        "life": _flags.LifeRecipe,
+        "nonogram": _flags.NonogramRecipe,
+        "sudoku": _flags.SudokuRecipe,
+    }
     for function, annotated in annotations.items():
         assert set(_native.keywords(function)) == annotated.__optional_keys__
     assert set(_native.keywords("search")) == _flags.SearchFlags.__optional_keys__ | {"size"}

@@ -25,7 +25,8 @@ pub fn splr() -> Option<SplrCommand> {
     Some(SplrCommand::new(program, arguments.iter().cloned().chain([SPLR.into()])))
 }
 
-pub(super) fn bench_worker() -> Command {
+/// Returns the command that performs one run of a bench.
+pub fn bench_worker() -> Command {
     let mut words = LAUNCHER.get().into_iter().flatten().cloned();
     let mut command = Command::new(words.next().unwrap_or_else(|| "portfolio".into()));
     command.args(words).arg(BENCH);

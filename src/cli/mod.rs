@@ -30,7 +30,7 @@ use std::io::{self, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
-pub use children::{launch_with, splr};
+pub use children::{bench_worker, launch_with, splr};
 use clap::{CommandFactory, Parser, Subcommand};
 use exit::Exit;
 use portfolio_platform::{configure_allocator, current_program, survive_file_size_limits};

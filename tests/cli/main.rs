@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod benches;
+mod books;
 mod browser;
 mod budgets;
 mod commands;
@@ -9,6 +10,7 @@ mod converting;
 mod corpus;
 mod damage;
 mod devices;
+mod drawings;
 mod extremes;
 mod false_claims;
 mod harness;

@@ -63,6 +63,7 @@ fn the_commands_in_the_readme_and_the_manual_work() {
             [if x.abs_diff(30) < y / 2 { 0 } else { 255 }].into()
         });
         drawing.save(folder.path("drawing.png")).unwrap();
+        std::os::unix::fs::symlink(root.join("examples"), folder.path("examples")).unwrap();
         let mut shell = Command::new("bash");
         shell.args(["-euxo", "pipefail", "-c", &(SETUP_SCRIPT.to_owned() + &commands.join("\n"))]);
         Finished::from(shell.env("PATH", &path).current_dir(folder.path("")).output().unwrap())
@@ -81,7 +82,7 @@ fn each_command_has_examples_a_man_page_and_completions() {
         .map(|shell| folder.run(&format!("completions {shell}")).exits(0).stdout);
     for command in [
         "solve", "prove", "verify", "bench", "merge", "generate", "encode", "decode", "convert",
-        "sudoku",
+        "book", "sudoku",
     ] {
         assert!(folder.run(&format!("{command} --help")).exits(0).stdout.contains("Examples:"));
         assert!(folder.read(&format!("pages/portfolio-{command}.1")).contains("Examples:"));

@@ -137,13 +137,13 @@ fn a_puzzle_generated_from_a_png_solves_to_the_same_picture() {
     assert_eq!(run.field("answer"), json!([[[2, 2, 1], [0, 1, 0]]]));
     assert_eq!(run.field("palette"), json!([["#ffffff", "#00005a", "#c80000"]]));
 
-    // Squares are 20 pixels wide. After one square of border and two of clues, the first cell's centre is at pixel 70.
+    // Squares are 160 pixels wide. After one square of border and two of clues, the first cell's centre is at pixel 560.
     let file = std::io::Cursor::new(std::fs::read(folder.path("out.png")).unwrap());
     let mut reader = png::Decoder::new(file).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     let width = reader.next_frame(&mut pixels).unwrap().width as usize;
     let centre = |row: usize, column: usize| {
-        &pixels[3 * ((70 + 20 * row) * width + 70 + 20 * column)..][..3]
+        &pixels[3 * ((560 + 160 * row) * width + 560 + 160 * column)..][..3]
     };
     assert_eq!([centre(0, 0), centre(1, 1), centre(1, 2)], [&red[..3], &blue[..3], &[255; 3]]);
     folder.run("generate nonogram --picture in.non").exits(2).says("in.non: ");

@@ -133,3 +133,115 @@ fn a_hunt_ranks_by_rating_and_its_store_keeps_the_ratings() {
     assert_eq!(json!(highest), ratings[0]);
     assert_eq!(folder.run(&format!("{hunt} 0")).exits(0).stdout, run.stdout);
 }
+
+#[test]
+fn other_sizes_have_the_requested_grade_clue_count_and_symmetry() {
+    let folder = Folder::new();
+    for (side, grade, clues) in [
+        (4, "easy", 8),
+        (6, "easy", 16),
+        (6, "medium", 12),
+        (8, "hard", 22),
+        (10, "diabolical", 36),
+        (16, "easy", 130),
+        (25, "easy", 401),
+    ] {
+        let recipe = format!(
+            "generate sudoku --size {side} --count 2 --seed 1 --symmetry rotate180 --rating {grade} --clues {clues}"
+        );
+        let puzzles = folder.run(&recipe).exits(0).stdout;
+        assert_eq!(rate_column(&folder, &puzzles, "grade"), vec![json!(grade); 2]);
+        assert_eq!(rate_column(&folder, &puzzles, "clues"), vec![json!(clues); 2]);
+        assert_eq!(
+            folder.pipe(&*puzzles, "solve --unique --json").field("unique"),
+            json!([true, true])
+        );
+        for line in puzzles.lines() {
+            let is_given = Vec::from_iter(
+                line.parse::<portfolio::sudoku::Puzzle>()
+                    .unwrap()
+                    .givens()
+                    .cells()
+                    .iter()
+                    .map(|&digit| digit != 0),
+            );
+            assert!(is_given.iter().eq(is_given.iter().rev()), "{line}");
+        }
+        assert_eq!(
+            folder.pipe(&*puzzles, &format!("sudoku filter --rating {grade}")).stdout,
+            puzzles
+        );
+        assert_eq!(folder.pipe(&*puzzles, "sudoku filter --rating extreme").exits(0).stdout, "");
+        assert_eq!(folder.run(&format!("{recipe} --threads 1")).stdout, puzzles);
+    }
+    for flags in [
+        "4 --rating medium",
+        "16 --rating extreme",
+        "16 --rating 7..8",
+        "6 --clues 7",
+        "6 --clues 15 --symmetry mirror",
+    ] {
+        folder.run(&format!("generate sudoku --size {flags}")).exits(2).says("no puzzle has");
+    }
+}
+
+#[test]
+fn a_puzzle_beyond_the_basic_techniques_has_a_grade_but_no_rating() {
+    let folder = Folder::new();
+    let puzzle =
+        folder.run("generate sudoku --size 8 --rating diabolical --clues 20 --seed 1").stdout;
+    let run = folder.pipe(format!("{puzzle}1{}\n", ".".repeat(63)), "sudoku rate").exits(0);
+    assert_eq!(
+        run.stdout,
+        format!("puzzle,clues,explainer,grade\n{},20,,diabolical\n", puzzle.trim())
+    );
+    run.says("-:2: skipped: it has several solutions");
+    folder.pipe(&*puzzle, "sudoku explain").exits(0).says("get no further");
+    folder.pipe(&*puzzle, "sudoku rate --columns depth").exits(2).says("only classic 9x9s");
+}
+
+#[test]
+fn variants_are_generated_and_graded_alike() {
+    let folder = Folder::new();
+    for (kind, grade) in
+        [("killer", "easy"), ("killer", "medium"), ("jigsaw", "hard"), ("diagonal", "diabolical")]
+    {
+        let puzzles = folder
+            .run(&format!("generate sudoku --variant {kind} --rating {grade} --seed 1"))
+            .exits(0)
+            .stdout;
+        assert_eq!(rate_column(&folder, &puzzles, "grade"), [json!(grade)]);
+        assert_eq!(folder.pipe(&*puzzles, "solve --unique --json").field("unique"), json!([true]));
+    }
+    folder.run("generate sudoku --variant killer --rating 2..3").exits(2).says("must be easy");
+}
+
+#[test]
+fn each_step_names_units_that_hold_its_cells() {
+    let folder = Folder::new();
+    for (side, box_height) in [(6, 2), (9, 3), (12, 3)] {
+        let puzzles = folder
+            .run(&format!("generate sudoku --size {side} --rating 2.6..4 --count 5 --seed 1"))
+            .exits(0)
+            .stdout;
+        for step in folder.pipe(&*puzzles, "sudoku explain --json").exits(0).records() {
+            let units: Vec<String> = serde_json::from_value(step["units"].clone()).unwrap();
+            assert!(
+                !units.is_empty()
+                    && units.iter().all(|unit| step["text"].as_str().unwrap().contains(unit)),
+                "{step}"
+            );
+            for [row, column] in
+                serde_json::from_value::<Vec<[usize; 2]>>(step["cells"].clone()).unwrap()
+            {
+                let in_box =
+                    (row - 1) / box_height * box_height + (column - 1) / (side / box_height) + 1;
+                let own =
+                    [format!("row {row}"), format!("column {column}"), format!("box {in_box}")];
+                let is_fish = ["X-wing", "swordfish"].map(Value::from).contains(&step["technique"]);
+                let holding = units.iter().filter(|unit| own.contains(unit)).count();
+                assert_eq!(holding, if is_fish { 2 } else { units.len() }, "{step}");
+            }
+        }
+    }
+}

@@ -76,6 +76,13 @@ const CASES: &[Case] = &[
         "out.pdf",
         Some("methods"),
     ),
+    case("book book.toml -o out.pdf", "", "out.pdf", None),
+    case(
+        "generate sudoku --count 1000000000 --size 12 --rating medium -o out.txt",
+        "",
+        "out.txt",
+        Some("convert out.txt"),
+    ),
     case("encode {} --id 1 -o out.cnf", "sudokus.txt", "out.cnf", None),
     case("generate life --count 1000000000 -o out.csv", "", "out.csv", Some("convert out.csv")),
     case(
@@ -138,6 +145,8 @@ fn inputs() -> Folder {
     folder.run("generate sudoku --count 30 --seed 1 -o sudokus.txt").exits(0);
     folder.run("generate sudoku --count 2 --spoil --seed 1 -o spoilt.txt").exits(0);
     folder.run("prove spoilt.txt -o proved").exits(0);
+    let section = "heading = 'H'\ngenerate = 'sudoku'\nsize = 16\nrating = 'hard'\ncount = 5000";
+    folder.write("book.toml", format!("title = 'T'\n[[section]]\n{section}"));
     folder
 }
 

@@ -124,5 +124,8 @@ fn a_picture_has_every_digit_and_the_lines_of_the_boxes() {
     assert!(folder.read("out.svg").contains("M0 0H9M0 3H9M0 6H9M0 9H9M0 0V9M3 0V9"));
     folder.run("solve in.txt -o out.png").exits(0);
     let file = std::io::BufReader::new(std::fs::File::open(folder.path("out.png")).unwrap());
-    assert_eq!(png::Decoder::new(file).read_info().unwrap().info().size(), (220, 220));
+    let reader = png::Decoder::new(file).read_info().unwrap();
+    assert_eq!(reader.info().size(), (1760, 1760));
+    // That is 300 pixels per inch.
+    assert_eq!(reader.info().pixel_dims.unwrap().xppu, 11_811);
 }

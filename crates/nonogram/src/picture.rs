@@ -58,6 +58,10 @@ impl Picture {
 
     /// Returns the margin square that lies `distance` squares from the grid. A clue's last block is at distance 0.
     fn clue_square(&self, clue: &[Block], distance: usize) -> Option<Square> {
+        // A line with no blocks gets a 0, so that nobody takes its clue to be missing.
+        if clue.is_empty() && distance == 0 {
+            return Some(Square { fill: CLUE_BACKGROUND, text: "0".into(), symbol: ' ' });
+        }
         let block = clue.iter().nth_back(distance)?;
         let fill = Some(self.puzzle.rgb(block.colour))
             .filter(|&fill| fill != BLACK || self.puzzle.colours() > 2);

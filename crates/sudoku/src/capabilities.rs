@@ -86,7 +86,7 @@ impl Capabilities for Sudoku {
     }
 
     fn from_content(mut content: serde_json::Value) -> anyhow::Result<Puzzle> {
-        if let Some(variant) = content.get_mut("variant") {
+        if let Some(variant) = content.get_mut("variant").filter(|variant| variant.is_object()) {
             let regions: Vec<_> = from_value(variant["regions"].take())?;
             let variant = Variant::new(
                 from_value(variant["side"].take())?,

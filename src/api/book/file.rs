@@ -20,6 +20,8 @@ use super::contents::MAX_PUZZLES;
 use crate::api::convert::MAX_PUZZLES_PER_PAGE;
 use crate::{Input, Keywords, PuzzleKind, Recipe};
 
+/// The longest title, name, heading or label.
+const MAX_LINE_CHARACTERS: usize = 120;
 /// The binding margin of a book that states none, in millimetres.
 const DEFAULT_BINDING_MARGIN: f32 = 6.0;
 
@@ -387,6 +389,9 @@ fn parse_text(text: &str) -> Result<String, String> {
 }
 
 fn parse_line(text: &str) -> Result<String, String> {
+    if text.chars().count() > MAX_LINE_CHARACTERS {
+        return Err(format!("it has over {MAX_LINE_CHARACTERS} characters"));
+    }
     parse_text(&text.split_whitespace().join(" "))
 }
 

@@ -185,7 +185,19 @@ pub(super) fn pages(book: &BookFile, chapters: &[Chapter<'_>]) -> Vec<Page> {
 fn title_page(BookFile { title, subtitle, author, setup, .. }: &BookFile) -> Page {
     let (mut page, mut area) = (Page::new(setup.paper), setup.printable_area(1));
     area.take_top(TITLE_DROP * area.height);
-    write_wrapped(&mut page, &mut area, title, Font::Bold, TITLE_SIZE, Align::Centre);
+    // The narrowest width that needs no more lines gives lines of even length.
+    let lines_at = |width: f32| Font::Bold.wrap(title, width / TITLE_SIZE);
+    let mut widths = (1..=area.width as u32).map(|width| width as f32);
+    let width = widths.find(|&width| lines_at(width).len() == lines_at(area.width).len());
+    for line in lines_at(width.unwrap_or(area.width)) {
+        page.write(
+            &line,
+            area.take_top(LINE_SPACING * TITLE_SIZE),
+            Font::Bold,
+            TITLE_SIZE,
+            Align::Centre,
+        );
+    }
     for (text, gap) in [(subtitle, SUBTITLE_SIZE), (author, 2.0 * TITLE_SIZE)] {
         area.take_top(gap);
         write_wrapped(&mut page, &mut area, text, Font::Regular, SUBTITLE_SIZE, Align::Centre);

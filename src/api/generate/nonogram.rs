@@ -128,7 +128,7 @@ pub(super) fn write(
     let named_format = format.and_then(|name| PuzzleFormat::from_str(name, true).ok());
     let picture =
         recipe.picture.as_deref().map(|path| read_picture(run, recipe, path)).transpose()?;
-    let shape = match &picture {
+    let shape = match picture.as_ref().map(|imported| &imported.design) {
         Some(ColouredGrid { grid, palette }) => (grid.height(), grid.width(), palette.len().max(2)),
         None => {
             check_size([height, width], Some(colours))?;
@@ -168,9 +168,10 @@ pub(super) fn write(
     };
     run.runner.out.write_all(format.opening()).map_err(Error::output)?;
     match (picture, unique) {
-        (Some(design), logic) => {
+        (Some(imported), logic) => {
+            let design = imported.design.clone();
             let solution = match logic {
-                Some(logic) => repaired(run, design.clone(), logic)?,
+                Some(logic) => repaired(run, imported, logic)?,
                 None => Some(design.clone()),
             };
             let original = design.grid.clone();

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use portfolio_nonogram::generate::ColouredGrid;
+use portfolio_nonogram::import::Imported;
 use portfolio_nonogram::repair::{Edit, Repair, Repaired, edited};
 use portfolio_nonogram::{Logic, import};
 use portfolio_puzzle::error::{Error, require};
@@ -47,7 +48,7 @@ pub(super) fn read_picture(
     run: &mut Generation<'_, '_>,
     recipe: &NonogramRecipe,
     path: &Path,
-) -> Result<ColouredGrid, Error> {
+) -> Result<Imported, Error> {
     let size = recipe.size.and_then(|Size { width, height }| Some((height?, width)));
     let side = recipe.size.filter(|size| size.height.is_none()).map(|size| size.width);
     let colours = recipe.colours;
@@ -62,11 +63,11 @@ pub(super) fn read_picture(
     );
     let settings =
         import::Settings { size, side, threshold, colours, background: recipe.background };
-    let design = portfolio_platform::open_input(path)
+    let imported = portfolio_platform::open_input(path)
         .and_then(|file| import::design(BufReader::new(file), settings));
-    let design = design.map_err(|cause| Error::unreadable(path, &cause))?;
+    let imported = imported.map_err(|cause| Error::unreadable(path, &cause))?;
 
-    let ColouredGrid { grid, palette } = &design;
+    let ColouredGrid { grid, palette } = &imported.design;
     let colouring = match &palette[..] {
         [WHITE, BLACK] => "black and white".into(),
         _ => {
@@ -85,22 +86,23 @@ pub(super) fn read_picture(
             option("threshold")
         ));
     }
-    Ok(design)
+    Ok(imported)
 }
 
 /// Changes as few cells of a picture as possible to make its solution unique, and reports the changes. Returns `None`
 /// if the time runs out first.
 pub(super) fn repaired(
     run: &mut Generation<'_, '_>,
-    design: ColouredGrid,
+    Imported { design, has_strokes }: Imported,
     logic: Logic,
 ) -> Result<Option<ColouredGrid>, Error> {
     let stop = run.next_search().unwrap_or(run.runner.stop.clone());
     let seed = run.seed;
-    let Repaired { edits, is_settled, is_minimum } = run
-        .runner
-        .pool
-        .install(|| Repair::new(&design.grid, logic, seed, &stop).find_fewest_edits());
+    let Repaired { edits, is_settled, is_minimum } = run.runner.pool.install(|| {
+        Repair::new(&design.grid, logic, seed, &stop)
+            .keeping_strokes(has_strokes)
+            .find_fewest_edits()
+    });
     if !is_settled {
         return Ok(None);
     }

@@ -231,7 +231,7 @@ impl SudokuRecipe {
             self.size == Shape::CLASSIC || basic::can_generate(side, &rating),
             "no puzzle has a rating in that range: a {side}x{side} is {}",
             if side == 4 {
-                "easy or medium"
+                "always easy"
             } else {
                 "rated up to 4.4, and above that is only graded as diabolical"
             }

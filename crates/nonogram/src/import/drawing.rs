@@ -28,8 +28,10 @@ const MIN_DIFFERENCE: f32 = 12.0;
 const MIN_EXPLAINED_FRACTION: f64 = 0.85;
 /// The fraction of the image that a colour's flat pixels must cover.
 const MIN_AREA_FRACTION: f64 = 0.0002;
-/// The fraction that they must cover if the colour is within [`MAX_NOISY_BLEND_ERROR`] of a mixture of commoner ones.
-const MIN_BLEND_AREA_FRACTION: f64 = 0.005;
+/// The fraction that they must cover if the colour could be an artefact: a blend of commoner colours, or close to one.
+const MIN_SUSPECT_AREA_FRACTION: f64 = 0.005;
+/// The perceived difference by which JPEG can shift a colour over a whole block of pixels.
+const MAX_SHIFT: f32 = 25.0;
 /// The RGB distance within which a shade of a noisy drawing may be a blend.
 const MAX_NOISY_BLEND_ERROR: f32 = 20.0;
 
@@ -128,8 +130,9 @@ fn measured_palette(picture: &RgbImage) -> Option<Vec<Rgb>> {
     groups.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let (mut colours, mut explained) = (Vec::new(), 0);
     for (colour, count) in groups {
-        let is_blend = blend_error(colour, &colours) <= MAX_NOISY_BLEND_ERROR;
-        let min_fraction = if is_blend { MIN_BLEND_AREA_FRACTION } else { MIN_AREA_FRACTION };
+        let is_suspect = blend_error(colour, &colours) <= MAX_NOISY_BLEND_ERROR
+            || colours.iter().any(|other| difference(&lab(other), &lab(&colour)) <= MAX_SHIFT);
+        let min_fraction = if is_suspect { MIN_SUSPECT_AREA_FRACTION } else { MIN_AREA_FRACTION };
         if count as f64 >= min_fraction * picture.pixels().len() as f64
             && !colours.contains(&colour)
         {

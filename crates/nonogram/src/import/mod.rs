@@ -60,8 +60,16 @@ pub struct Settings {
     pub background: Option<Rgb>,
 }
 
+/// An image that has been converted to a grid.
+pub struct Imported {
+    /// The grid.
+    pub design: ColouredGrid,
+    /// Whether the image was scaled down in the way that turns thin strokes into lines of cells.
+    pub has_strokes: bool,
+}
+
 /// Reads an image from `file`, and converts it to a grid.
-pub fn design(file: impl BufRead + Seek, settings: Settings) -> io::Result<ColouredGrid> {
+pub fn design(file: impl BufRead + Seek, settings: Settings) -> io::Result<Imported> {
     let decoded = read_image(file, MAX_PICTURE_SIDE, MAX_WORKING_SIDE)?.into_rgba8();
     let picture = zoom::undo_enlargement(flatten_onto_white(&decoded));
     drop(decoded);
@@ -71,7 +79,7 @@ pub fn design(file: impl BufRead + Seek, settings: Settings) -> io::Result<Colou
     Ok(convert(&picture, settings))
 }
 
-fn convert(picture: &RgbImage, settings: Settings) -> ColouredGrid {
+fn convert(picture: &RgbImage, settings: Settings) -> Imported {
     let (height, width) = (picture.height() as usize, picture.width() as usize);
     let is_mostly_flat = drawing::is_mostly_flat(picture);
     let palette = drawing::palette(picture, is_mostly_flat);
@@ -93,7 +101,10 @@ fn convert(picture: &RgbImage, settings: Settings) -> ColouredGrid {
         let (rows, columns) = size_of(whole);
         let source = |row, column| (row * height / rows) * width + column * width / columns;
         let grid = Grid::from_fn(rows, columns, |y, x| pixels.grid.cells()[source(y, x)]);
-        return reduce::in_order(ColouredGrid { grid, ..pixels });
+        return Imported {
+            design: reduce::in_order(ColouredGrid { grid, ..pixels }),
+            has_strokes: false,
+        };
     }
     let has_margins = is_drawing || background::plain_border(&pixels.grid) == Some(0);
     let ink = pixels.grid.cells().iter().filter(|&&colour| colour != 0).count();
@@ -101,7 +112,10 @@ fn convert(picture: &RgbImage, settings: Settings) -> ColouredGrid {
         is_drawing && is_mostly_flat || ink as f64 <= MAX_LINE_ART_INK * (height * width) as f64;
     let ColouredGrid { grid, palette } = pixels;
     let grid = shrink::shrink(grid, &palette, has_margins, keeps_strokes, size_of);
-    reduce::in_order(ColouredGrid { grid, palette })
+    Imported {
+        design: reduce::in_order(ColouredGrid { grid, palette }),
+        has_strokes: keeps_strokes,
+    }
 }
 
 /// Gives each pixel one of the puzzle's colours, with the background as colour 0. `palette` is a drawing's colours.

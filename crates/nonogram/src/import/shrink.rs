@@ -2,8 +2,9 @@
 //!
 //! Each cell takes the colour of most of its pixels. That alone would lose anything narrower than half a cell, so
 //! *dropout control* follows, as in font rasterisers. The image is scanned along the centre line of each row and column
-//! of cells, and a stroke that crosses the line without colouring any cell there is given the cell under its middle. A
-//! stroke therefore becomes an unbroken line that is one cell wide. A dot between the lines is given a cell too.
+//! of cells, and a stroke that crosses the line without colouring any cell there is given the cell under its middle. Where
+//! two of a stroke's cells meet only at a corner, a third joins them. That closes the corners of a drawing, and it also
+//! removes the commonest cause of a second solution. A dot between the scan lines is given a cell too.
 
 use std::ops::Range;
 
@@ -93,6 +94,7 @@ pub(super) fn shrink(
         };
         for colour in (1..palette.len() as u8).sorted_by_key(contrast) {
             (0..2).for_each(|axis| sampler.restore_strokes(colour, axis));
+            sampler.join_corners(colour);
         }
         patches.iter().for_each(|patch| sampler.restore_dot(patch));
     }
@@ -191,16 +193,22 @@ impl Sampler<'_> {
         &mut self.cells[row * self.size[1] + column]
     }
 
-    /// Returns the background if it covers over half of the cell, and otherwise the commonest other colour.
-    fn majority(&self, cell: [usize; 2]) -> u8 {
+    /// Returns the number of the cell's pixels that have each colour.
+    fn coverage(&self, cell: [usize; 2]) -> [usize; MAX_COLOURS] {
         let [rows, columns] = [0, 1].map(|axis| {
             let [start, end] = [0, 1].map(|edge| self.pixel_at(axis, (cell[axis] + edge) as f64));
             start..end.max(start + 1)
         });
-        let (area, mut counts) = (rows.len() * columns.len(), [0; MAX_COLOURS]);
+        let mut counts = [0; MAX_COLOURS];
         iproduct!(rows, columns).for_each(|at| counts[usize::from(self.colour_at(at.into()))] += 1);
+        counts
+    }
+
+    /// Returns the background if it covers over half of the cell, and otherwise the commonest other colour.
+    fn majority(&self, cell: [usize; 2]) -> u8 {
+        let counts = self.coverage(cell);
         let commonest_ink = 1 + counts[1..].iter().position_max().unwrap_or(0) as u8;
-        if 2 * counts[0] > area { 0 } else { commonest_ink }
+        if 2 * counts[0] > counts.iter().sum() { 0 } else { commonest_ink }
     }
 
     /// Scans along `axis`, and gives a cell to each run of `colour` that has none.
@@ -220,6 +228,24 @@ impl Sampler<'_> {
                 if !covered.any(|along| *self.cell(oriented(axis, along, line)) == colour) {
                     let middle = self.cell_at(axis, first.midpoint(last));
                     *self.cell(oriented(axis, middle, line)) = colour;
+                }
+            }
+        }
+    }
+
+    /// Finds each pair of cells of `colour` that touch only at a corner, with background on both sides. Of the two cells
+    /// beside them, the one with more of the colour's pixels takes the colour.
+    fn join_corners(&mut self, colour: u8) {
+        for (row, column, is_rising) in iproduct!(1..self.size[0], 1..self.size[1], [false, true]) {
+            let [upper, lower] = if is_rising { [row, row - 1] } else { [row - 1, row] };
+            let (pair, beside) =
+                ([[upper, column - 1], [lower, column]], [[upper, column], [lower, column - 1]]);
+            if pair.map(|cell| *self.cell(cell)) == [colour; 2]
+                && beside.map(|cell| *self.cell(cell)) == [0; 2]
+            {
+                let [first, second] = beside.map(|cell| self.coverage(cell)[usize::from(colour)]);
+                if first.max(second) > 0 {
+                    *self.cell(beside[usize::from(second > first)]) = colour;
                 }
             }
         }

@@ -5,7 +5,8 @@
 //!
 //! For a picture, every edit does harm, so smaller sets of edits are then tried exhaustively while the budget allows.
 //! If that does not prove a minimum, a large neighbourhood search repeatedly undoes a few edits and completes the rest
-//! greedily. Ties go to edits on an outline, which are the least visible.
+//! greedily. Ties go to edits on an outline, which are the least visible. In a line drawing the cheapest edits
+//! would erase the lines, so there the search may only thicken them.
 
 #[cfg(test)]
 mod tests;
@@ -47,6 +48,7 @@ pub struct Repair<'a> {
     logic: Logic,
     stop: &'a Stop,
     random: Xoshiro256PlusPlus,
+    keeps_strokes: bool,
     /// The work done so far, measured in grids solved by line logic.
     work: f64,
 }
@@ -75,7 +77,13 @@ impl<'a> Repair<'a> {
     pub fn new(original: &'a Grid, logic: Logic, seed: u64, stop: &'a Stop) -> Self {
         let colours = original.cells().iter().max().map_or(1, |&max| max.max(1)) + 1;
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { original, colours, logic, stop, random, work: 0.0 }
+        Self { original, colours, logic, stop, random, keeps_strokes: false, work: 0.0 }
+    }
+
+    /// Restricts the search to edits that move an outline, and that leave every thin line and small area as it is.
+    #[must_use]
+    pub fn keeping_strokes(self, keeps_strokes: bool) -> Self {
+        Self { keeps_strokes, ..self }
     }
 
     /// Quickly finds enough edits without minimising them, which suits a random grid. Returns `None` if it is stopped
@@ -138,6 +146,8 @@ impl<'a> Repair<'a> {
             }
         }
         edits.sort_unstable();
+        // A restricted search says nothing about the edits that it left out.
+        let is_minimum = is_minimum && (!self.keeps_strokes || edits.len() == 1);
         Repaired { edits, is_settled: true, is_minimum }
     }
 
@@ -164,9 +174,29 @@ impl<'a> Repair<'a> {
         (edits.len(), edits.iter().filter(|&&edit| !self.is_on_outline(edit)).count())
     }
 
-    fn edits_of(&self, cell: usize) -> impl Iterator<Item = Edit> + use<> {
+    fn edits_of(&self, cell: usize) -> impl Iterator<Item = Edit> + use<'_, 'a> {
         let current = self.original.cells()[cell];
-        (0..self.colours).filter(move |&colour| colour != current).map(move |colour| (cell, colour))
+        let may_change = !self.keeps_strokes || self.is_in_block(cell);
+        let edits = (0..self.colours).filter(move |&colour| may_change && colour != current);
+        edits
+            .map(move |colour| (cell, colour))
+            .filter(|&edit| !self.keeps_strokes || self.is_on_outline(edit))
+    }
+
+    /// Returns whether the cell is background, or is part of a 2x2 block of its colour.
+    fn is_in_block(&self, cell: usize) -> bool {
+        let (height, width, cells) =
+            (self.original.height(), self.original.width(), self.original.cells());
+        let starts =
+            |index: usize, length: usize| index.saturating_sub(1)..(index + 1).min(length - 1);
+        let mut corners =
+            starts(cell / width, height).cartesian_product(starts(cell % width, width));
+        cells[cell] == 0
+            || corners.any(|(row, column)| {
+                [0, 1, width, width + 1]
+                    .iter()
+                    .all(|offset| cells[row * width + column + offset] == cells[cell])
+            })
     }
 
     /// Adds edits until line logic solves the grid. If it is stopped first, the error holds the edits made so far.
@@ -195,7 +225,10 @@ impl<'a> Repair<'a> {
             let best = scored.min_by_key(|(score, _)| *score);
             self.work += candidates.len() as f64;
             // If no edit helps immediately, fill a cell. That helps eventually, because a full line is always decided.
-            let filling = open.iter().find(|&&cell| grid.cells()[cell] != 1).map(|&cell| (cell, 1));
+            let fillings =
+                open.iter().filter(|&&cell| grid.cells()[cell] != 1).map(|&cell| (cell, 1));
+            let filling = fillings
+                .min_by_key(|edit| self.keeps_strokes && !self.edits_of(edit.0).contains(edit));
             let helpful = best.filter(|&((left, _), _)| left < open.len()).map(|(_, edit)| edit);
             let Some((cell, colour)) = helpful.or(filling) else { return Err(edits) };
             edits.retain(|&(other, _)| other != cell);
@@ -255,7 +288,7 @@ impl<'a> Repair<'a> {
         let mut checks_left = BUDGET_CELLS / area as f64 / check_cost;
         let mut set_count = 1.0;
         for size in 1..=edits.len() {
-            set_count *= (all.len() + 1 - size) as f64 / size as f64;
+            set_count *= (all.len() + 1).saturating_sub(size) as f64 / size as f64;
             checks_left -= set_count;
             let is_last = size == edits.len();
             if checks_left < 0.0 || is_last && self.cost(edits).1 == 0 {

@@ -8,7 +8,7 @@ use super::{BLACK, Figure, Font, Pen, Point, Sheet, Square, WHITE, ink_on};
 /// The font size in a square, as a fraction of the square's side.
 const TEXT_SIZE_RATIO: f32 = 0.62;
 /// The widest text in a square, as a fraction of the square's side.
-const MAX_TEXT_WIDTH_RATIO: f32 = 0.86;
+const MAX_TEXT_WIDTH_RATIO: f32 = 0.74;
 
 /// The width of a thin line and of a dark line, as fractions of a square's side.
 const LINE_RATIOS: [f32; 2] = [0.015, 0.07];

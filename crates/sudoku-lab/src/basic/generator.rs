@@ -24,8 +24,8 @@ use crate::graded::Requirements;
 const MAX_FAILED_TRIES: u32 = 60;
 /// The most guesses in one search for a second solution. A clue stays if its test needs more.
 const MAX_GUESSES_PER_TEST: u64 = 2000;
-/// The highest rating of a 4x4, which never needs more than a naked single.
-const MAX_4X4_RATING: RatingTenths = 23;
+/// The highest rating of a 4x4, which never needs more than a hidden single in a box.
+pub(super) const MAX_4X4_RATING: RatingTenths = 12;
 
 /// Returns whether a puzzle with `side` rows can be given a rating or a grade that lies in `range`.
 pub fn can_generate(side: usize, range: &RangeInclusive<RatingTenths>) -> bool {

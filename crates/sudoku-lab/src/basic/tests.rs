@@ -55,3 +55,36 @@ fn no_step_contradicts_the_solution_at_any_size() {
     }
     assert!(techniques.len() >= 15, "{techniques:?}");
 }
+
+#[test]
+fn no_4x4_is_harder_than_the_limit_that_the_generator_assumes() {
+    let shape = Shape::new(2, 2).unwrap();
+    let mut search = ExactCoverSearch::new(shape, &[15; 16], 0);
+    let next = || match search.advance(&mut { u64::MAX }) {
+        SearchResult::Solution(grid) => Some(grid),
+        _ => None,
+    };
+    let (grids, geometry) = (Vec::from_iter(std::iter::from_fn(next)), Geometry::new(shape));
+    assert_eq!(grids.len(), 288);
+    // Renaming digits changes no rating, and nor does a further clue raise one that singles decide.
+    for grid in grids.iter().filter(|grid| grid.cells().starts_with(&[1, 2, 3, 4])) {
+        let differing = |other: &Grid| {
+            (0..16).filter(|&k| grid.cells()[k] != other.cells()[k]).map(|k| 1 << k).sum()
+        };
+        let differences =
+            Vec::<u16>::from_iter(grids.iter().filter(|&other| other != grid).map(differing));
+        let is_unique = Vec::from_iter(
+            (0..=u16::MAX).map(|given| differences.iter().all(|cells| cells & given != 0)),
+        );
+        let is_minimal = |&given: &usize| {
+            is_unique[given] && (0..16).all(|k| given >> k & 1 == 0 || !is_unique[given ^ 1 << k])
+        };
+        for given in (0..1 << 16).filter(is_minimal) {
+            let givens = Vec::from_iter((0..16).map(|k| grid.cells()[k] * (given >> k & 1) as u8));
+            assert!(
+                Solver::new(&geometry, &givens, generator::MAX_4X4_RATING).finish().is_some(),
+                "{givens:?}"
+            );
+        }
+    }
+}

@@ -17,7 +17,7 @@ pub enum Reasoning {
     SingleClues,
     /// Innies and outies, the law of leftovers, and locked candidates.
     CombinedClues,
-    /// Trying one digit in one cell, and following it to a contradiction.
+    /// Trying one digit in a cell that has only two, and following it to a contradiction.
     Trials,
     /// Anything deeper.
     Search,
@@ -83,13 +83,13 @@ fn locked_out(network: &Network, state: &State) -> Vec<(u8, u16)> {
     refuted
 }
 
-/// Returns each cell and digit, as a mask, from which propagation reaches a contradiction.
+/// Returns each cell with two digits, and the mask of one of them, from which propagation reaches a contradiction.
 fn failed_trials(network: &Network, state: &mut State) -> Vec<(u8, u16)> {
     let before = state.domains;
     let open = before[..network.domains.len()]
         .iter()
         .enumerate()
-        .filter(|(_, domain)| !domain.is_power_of_two());
+        .filter(|(_, domain)| domain.count_ones() == 2);
     let trials = open.flat_map(|(cell, &domain)| {
         digits_in(domain).map(move |digit| (cell as u8, 1 << (digit - 1)))
     });
