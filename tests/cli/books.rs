@@ -49,6 +49,22 @@ fn puzzles_are_numbered_and_graded_and_a_picture_is_named_only_with_its_answer()
 }
 
 #[test]
+fn the_file_in_the_manual_makes_a_book() {
+    let page = include_str!("../../docs/books.md");
+    let folder = Folder::with(
+        "book.toml",
+        page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap(),
+    );
+    std::os::unix::fs::symlink(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/examples"),
+        folder.path("examples"),
+    )
+    .unwrap();
+    folder.write("puzzles.txt", "1.....2..3.....4");
+    folder.run("book book.toml -o out.pdf").exits(0).says("19 puzzles");
+}
+
+#[test]
 fn the_binding_margin_is_on_the_inner_edge() {
     let folder = book(&format!("paper = 'a5'\nbinding_margin = '1in'\n{SUDOKUS}"));
     folder.run("book book.toml -o p.svg").exits(0);
