@@ -85,15 +85,18 @@ pub(crate) fn reverse_life<'py>(
         record.outcome().best.map(|best| (best.answer().clone(), best.cost() as i64))
     };
     let (mut found, mut was_interrupted) = (Vec::new(), false);
+    // An output that may also be a source of earlier answers must not be replaced until every board has been read.
+    let defers_output = !options.prior.from.is_empty() && files.would_replace_a_file();
     if count > 0 {
         (found, was_interrupted) =
             run_race(on_progress, &options.race.interrupt, keep, |on_event| {
-                portfolio::solve(&input, files.outputs(), &options, on_event)
+                let outputs = if defers_output { Vec::new() } else { files.outputs() };
+                portfolio::solve(&input, outputs, &options, on_event)
             })?;
     }
-    if found.iter().flatten().count() < count {
-        // A board that the race did not reach keeps its warm start, or a blank one. A merge scores those starts, and
-        // writes the files again with every board in them.
+    if found.iter().flatten().count() < count || defers_output && count > 0 {
+        // A board that the race did not reach gets the best of its earlier answers, its warm start and a blank start. A
+        // merge chooses and scores those, and writes the files with every board in them.
         found.resize(count, None);
         let blank = Grid::from_fn(height, width, |_, _| 0);
         let start = |(index, found): (usize, Option<(Grid, i64)>)| {
@@ -103,6 +106,7 @@ pub(crate) fn reverse_life<'py>(
             )
         };
         let mut merging = SolveOptions::default();
+        (merging.prior, merging.history) = (options.prior.clone(), options.history);
         merging.prior.answers = found.into_iter().enumerate().map(start).collect();
         input.options = Default::default();
         let was_merge_interrupted;

@@ -11,7 +11,8 @@ use crate::instances::{Instance, to_input};
 use crate::keywords::{collect, parse};
 use crate::running::{Interruptible, run};
 
-/// The JSON score of each run of instances of one puzzle, the number of valid certificates, and each failure's message.
+/// A JSON score for each group of consecutive instances of one kind, the number of valid certificates, and the message
+/// of each failure.
 type Findings = (Vec<String>, usize, Vec<String>);
 
 /// Checks the certificates in `folder` if it is given, or else the answers in `file`, or else `answers`.
@@ -24,7 +25,8 @@ pub(crate) fn verify(
     on_progress: &Bound<'_, PyAny>,
 ) -> PyResult<Interruptible<Findings>> {
     let (input, answers) = (to_input(&instances), extract_grids(&answers)?);
-    run(on_progress, &Default::default(), |on_event| {
+    let interrupt = portfolio::race::Flag::default();
+    run(on_progress, &interrupt, |on_event| {
         let mut failures = Vec::new();
         let on_event = |event: Event<'_>| match event {
             Event::Error(error) if error.kind() == ErrorKind::Rejected => {
@@ -34,7 +36,9 @@ pub(crate) fn verify(
         };
         let scores = match (folder, file) {
             (Some(folder), _) => {
-                let checks = portfolio::verify_certificates(&input, folder, on_event)?.results;
+                let checks =
+                    portfolio::verify_certificates_until(&input, &folder, &interrupt, on_event)?
+                        .results;
                 return Ok((
                     Vec::new(),
                     checks.iter().filter(|check| check.verified).count(),

@@ -42,6 +42,10 @@ impl OutputKeywords {
         }
     }
 
+    pub(crate) fn would_replace_a_file(&self) -> bool {
+        self.output.iter().any(|path| path.exists())
+    }
+
     pub(crate) fn outputs(&self) -> Vec<Output<'static>> {
         self.output.iter().map(|path| self.file(path)).collect()
     }

@@ -9,7 +9,7 @@ use pyo3::types::PyDict;
 
 use crate::instances::{Instance, value_error};
 use crate::keywords::{collect, parse_limits};
-use crate::running::{Interruptible, exception, run};
+use crate::running::{Interruptible, exception, run, warn};
 
 #[pyfunction]
 pub(crate) fn generate(
@@ -28,13 +28,20 @@ pub(crate) fn generate(
     let recipe = Recipe::from_keywords(puzzle, &keywords).map_err(|error| exception(&error))?;
     let mut limits = parse_limits(&keywords)?;
     limits.seed = seed.or(recipe.default_seed()).unwrap_or(limits.seed);
-    let ((instances, _), was_interrupted) = run(on_progress, &limits.interrupt, |on_event| {
+    let ((instances, report), was_interrupted) = run(on_progress, &limits.interrupt, |on_event| {
         portfolio::generate_instances(
             &recipe,
             count,
             GenerateOptions::new(limits.clone(), on_event),
         )
     })?;
+    if !report.changes.is_empty() {
+        let cells = Vec::from_iter(report.changes.iter().map(|change| (change.row, change.column)));
+        let text = format!(
+            "to make the solution unique, the picture was changed at (row, column) {cells:?}"
+        );
+        warn(on_progress.py(), &text)?;
+    }
     let wrapped =
         instances.into_iter().map(|instance| Instance::wrap(on_progress.py(), instance, None));
     Ok((wrapped.collect::<PyResult<_>>()?, was_interrupted))

@@ -1,5 +1,8 @@
 """Tests of `reverse_life` on data frames and flat rows, with warm starts and submissions."""
 
+import contextlib
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,3 +67,17 @@ def test_known_cells_hold_in_the_answer():
     assert len(board.known) == 40 and board == ps.Life(board.target, 1, "torus", known=board.known)
     [result] = ps.solve(board, time_limit=30)
     assert result.errors == 0 and np.array_equal(result.answer[:, :5], truth[:, :5])
+
+
+@pytest.mark.parametrize("limit", [0.01, 0.03, 0.1, 0.5])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_earlier_answers_survive_a_run_that_is_too_short_to_reach_them(limit):
+    truth = soups(3000, 25, 3)
+    stops = step(truth)
+    ps.reverse_life(stops, 1, starts=truth, methods="trivial", output="best.csv")
+    before = Path("best.csv").read_bytes()
+    with contextlib.suppress(TimeoutError):
+        _, errors = ps.reverse_life(stops, 1, from_="best.csv", output="best.csv", time_limit=limit)
+        assert not errors.any()
+    assert ps.verify([ps.Life(stop, 1, "torus") for stop in stops], "best.csv").exact == 3000
+    assert len(Path("best.csv").read_bytes()) == len(before)

@@ -42,6 +42,8 @@ struct Estimate {
     columns: usize,
     /// The number of squares on the sheets, without the space around them.
     squares: usize,
+    /// Whether any sheet is drawn as figures, which need more pixels.
+    has_figures: bool,
     /// The time to build the sheets, which is needed once per format.
     preparation: Duration,
     /// The time added to the backlog so far, for building and drawing in all formats.
@@ -76,20 +78,30 @@ impl DrawingBudget {
             let Ok(instance) = instance else { return true };
             let ((rows, columns), preparation) = P::forecast_sheet(instance);
             let frames = if budget.has_frames { P::forecast_frames(instance) } else { 1 };
-            budget.reserve(rows * frames as usize, columns, preparation, limit)
+            let has_figures = budget.formats.contains(&PictureFormat::Png)
+                && P::sheet(instance, [None; 2]).is_some_and(|sheet| sheet.figures().is_some());
+            budget.reserve((rows * frames as usize, columns), has_figures, preparation, limit)
         }))
     }
 
     /// Adds a sheet to the estimate, and returns whether there is time to draw it.
-    fn reserve(&self, rows: usize, columns: usize, preparation: Duration, limit: Duration) -> bool {
+    fn reserve(
+        &self,
+        (rows, columns): (usize, usize),
+        has_figures: bool,
+        preparation: Duration,
+        limit: Duration,
+    ) -> bool {
         let page = &mut *self.estimate.lock();
         page.sheets += 1;
+        page.has_figures |= has_figures;
         page.rows += rows + 1;
         page.columns = page.columns.max(columns + 2);
         page.squares += rows * columns;
         page.preparation += preparation;
         let time = |&format: &PictureFormat| {
-            page.preparation + drawing_time(format, page.squares, (page.rows, page.columns))
+            page.preparation
+                + drawing_time(format, page.squares, (page.rows, page.columns), page.has_figures)
         };
         // The estimate can fall, because a longer PNG gets smaller squares.
         let total = self.formats.iter().map(time).sum::<Duration>().max(page.reserved);

@@ -72,5 +72,6 @@ pub use shard::Shard;
 pub use solve::{Report, SolveOptions, merge, solve};
 pub use summary::{StatisticsTable, Summary};
 pub use verify::{
-    CertificateCheck, Verification, verify_answers, verify_certificates, verify_grids,
+    CertificateCheck, Verification, verify_answers, verify_certificates, verify_certificates_until,
+    verify_grids,
 };

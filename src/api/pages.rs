@@ -29,9 +29,10 @@ impl<'o> PageOutput<'o> {
         })
     }
 
-    /// Writes the pages. A further SVG or PNG page goes to `NAME-NUMBER.EXTENSION`, if `check_path` accepts that path.
+    /// Writes the pages. A further SVG or PNG page goes at once to its own file, if `check_path` accepts that path. The
+    /// main output is not complete until it is committed.
     pub(super) fn write(
-        mut self,
+        &mut self,
         mut pages: impl Iterator<Item = Page>,
         info: DocumentInfo<'_>,
         check_path: impl Fn(&Path) -> Result<(), Error>,
@@ -51,10 +52,15 @@ impl<'o> PageOutput<'o> {
                 write_page(&mut self.out, format, &first)
             }
         };
-        written.and_then(|()| self.out.commit()).map_err(Error::output)
+        written.map_err(Error::output)
     }
 
-    fn path_of_page(&self, number: usize) -> Result<PathBuf, Error> {
+    pub(super) fn commit(self) -> Result<(), Error> {
+        self.out.commit().map_err(Error::output)
+    }
+
+    /// Returns the path of a further SVG or PNG page, which is `NAME-NUMBER.EXTENSION`.
+    pub(super) fn path_of_page(&self, number: usize) -> Result<PathBuf, Error> {
         let first = self
             .path
             .as_deref()

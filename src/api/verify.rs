@@ -9,7 +9,7 @@ use portfolio_puzzle::output::escape_controls;
 use portfolio_puzzle::proof::{CertificateError, Certificates};
 use portfolio_puzzle::render::count_noun;
 use portfolio_puzzle::{Claim, Claims, Grid};
-use portfolio_race::Status;
+use portfolio_race::{Flag, Status};
 use serde_json::json;
 
 use super::event::{Event, Reporter};
@@ -188,16 +188,20 @@ impl fmt::Display for CertificateCheck {
 pub fn verify_certificates(
     input: &Input,
     folder: impl AsRef<Path>,
-    mut on_event: impl FnMut(Event<'_>),
+    on_event: impl FnMut(Event<'_>),
 ) -> Result<Verification<CertificateCheck>, Error> {
-    check_all(input, folder.as_ref(), &mut Reporter::new(&mut on_event))
+    verify_certificates_until(input, folder.as_ref(), &Flag::default(), on_event)
 }
 
-fn check_all(
+/// Like [`verify_certificates`], but checks no further certificate once `interrupt` is raised.
+#[doc(hidden)]
+pub fn verify_certificates_until(
     input: &Input,
     folder: &Path,
-    reporter: &mut Reporter<'_>,
+    interrupt: &Flag,
+    mut on_event: impl FnMut(Event<'_>),
 ) -> Result<Verification<CertificateCheck>, Error> {
+    let reporter = &mut Reporter::new(&mut on_event);
     let sources = Sources::new(input)?;
     let certificates =
         Certificates::open(folder).map_err(|cause| Error::input(cause).for_file(folder))?;
@@ -209,7 +213,9 @@ fn check_all(
     }
     let mut results = Vec::new();
     for group in sources.groups(reporter) {
-        results.extend(with_puzzle!(group.puzzle, P => check::<P>(group, &certificates, reporter)));
+        results.extend(
+            with_puzzle!(group.puzzle, P => check::<P>(group, &certificates, interrupt, reporter)),
+        );
     }
     Ok(Verification { results, errors: reporter.errors })
 }
@@ -217,6 +223,7 @@ fn check_all(
 fn check<P: Builtin>(
     group: Group,
     certificates: &Certificates,
+    interrupt: &Flag,
     reporter: &mut Reporter<'_>,
 ) -> Vec<CertificateCheck> {
     let check = |(tag, instance): portfolio_puzzle::Entry<P>| {
@@ -233,5 +240,5 @@ fn check<P: Builtin>(
         reporter.send(Event::Checked(&check));
         Some(check)
     };
-    group.entries::<P>().filter_map(check).collect()
+    group.entries::<P>().take_while(|_| !interrupt.is_raised()).filter_map(check).collect()
 }

@@ -120,7 +120,7 @@ fn a_layout_that_is_too_small_is_refused_with_the_number_that_fits() {
         .says("too small to read")
         .says("to 12 or less");
     with(12).run("book book.toml -o out.pdf").exits(0);
-    Folder::with("in.txt", ".".repeat(81))
+    Folder::with("in.txt", format!("1{}", ".".repeat(80)))
         .run("convert in.txt --per-page 100 -o out.pdf")
         .exits(0)
         .says("too small to read");
@@ -134,6 +134,7 @@ fn a_mistake_is_reported_with_its_line() {
         ("paper = 'b5'", "book.toml:2: `paper`: expected a4"),
         ("binding_margin = '9in'", "book.toml:2: `binding_margin`: expected"),
         ("author = '数独'", "book.toml:2: `author`: the book's font"),
+        ("author = false", "book.toml:2: `author`: expected text"),
         ("author = 'open", "book.toml:2: "),
         ("[[section]]\nheading = 'H'", "book.toml:2: a section needs exactly one"),
         ("[[section]]\npuzzles = 'in.txt'", "book.toml:2: `heading` is missing"),

@@ -166,3 +166,45 @@ fn a_terminal_gets_a_preview_even_if_no_cell_is_changed() {
     let length = std::fs::File::from(master).read(&mut shown).unwrap();
     assert!(String::from_utf8_lossy(&shown[..length]).contains("██████\r\n██· · "));
 }
+
+#[test]
+fn a_small_subject_on_a_large_page_keeps_its_dots_but_not_the_dust() {
+    let face = RgbImage::from_fn(1500, 1500, |x, y| {
+        let distance = |across: f64, down: f64| (f64::from(x) - across).hypot(f64::from(y) - down);
+        let is_eye = distance(680.0, 680.0).min(distance(730.0, 680.0)) < 4.0;
+        Rgb(if (distance(705.0, 700.0) - 70.0).abs() < 2.0 || is_eye || (x, y) == (31, 47) {
+            BLACK
+        } else {
+            WHITE
+        })
+    });
+    let (rows, _) = import(&face, "in.png", "--size 20");
+    let in_middle =
+        rows[6..9].iter().flat_map(|row| &row[5..15]).filter(|&&rgb| rgb == BLACK).count();
+    assert!(enclosed_areas(&rows) >= 1 && (2..=6).contains(&in_middle), "{in_middle}");
+}
+
+#[test]
+fn similar_colours_are_kept_if_they_were_chosen_on_purpose() {
+    let sprite = RgbImage::from_fn(31, 31, |x, y| {
+        Rgb(if (x, y) == (9, 9) {
+            RED
+        } else if x > 20 {
+            [252; 3]
+        } else {
+            WHITE
+        })
+    });
+    assert_eq!(import(&sprite, "in.png", "").1, [WHITE, RED, [252; 3]]);
+    let ground = drawing(|x, y| {
+        if y > 310.0 {
+            [230; 3]
+        } else if (x - 200.0).hypot(y - 200.0) < 99.0 {
+            RED
+        } else {
+            WHITE
+        }
+    });
+    assert_eq!(import(&ground, "in.jpg", "--size 20").1.len(), 3);
+    assert_eq!(import(&RgbImage::new(2, 2), "in.png", "").0, [[BLACK; 2]; 2]);
+}

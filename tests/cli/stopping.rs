@@ -283,6 +283,8 @@ fn every_command_reports_a_failing_write_and_keeps_earlier_output() {
         let redirect = if case.command.starts_with("verify") { " > /dev/full" } else { "" };
         let has_failed = |seconds: u32| {
             let folder = prepare(&inputs, case);
+            // A book is written only when it is complete.
+            folder.write("book.toml", folder.read("book.toml").replace("5000", "1"));
             let run = folder.run_after(
                 "ulimit -f 0",
                 &format!("{} -t {seconds}{redirect}", case.command.replace("{}", case.input)),

@@ -41,7 +41,7 @@ fn every_kind_of_generated_variant_is_unique_in_every_format() {
     assert!(
         serde_json::from_str::<Value>(&folder.read("one.json")).unwrap()["killercage"].is_array()
     );
-    folder.run("generate sudoku --variant killer --rating easy").exits(2).says("only with --size");
+    folder.run("generate sudoku --variant killer --clues 20").exits(2).says("only with --size");
     folder.run("convert one.json -o one.sdk").exits(2).says("cannot hold a variant");
 }
 
@@ -80,7 +80,7 @@ fn minimize_names_and_removes_the_clues_that_are_not_needed() {
         (&answer("out.txt")["answer"], &answer("out.txt")["unique"]),
         (&answer("in.iss")["answer"], &json!(true))
     );
-    for tool in ["rate", "explain", "canon"] {
+    for tool in ["explain", "canon"] {
         folder.run(&format!("sudoku {tool} in.iss")).exits(2).says("this puzzle is a variant");
     }
 }

@@ -35,6 +35,7 @@ fn checked_int<T: TryFrom<i64>>(number: i64, name: &str) -> PyResult<T> {
 /// An instance of any puzzle. A notebook displays it as a picture.
 ///
 /// Instances are immutable. Two are equal if they pose the same puzzle, whatever their ids and titles.
+/// Nonograms must also have the same palette.
 #[pyclass(frozen, subclass, module = "portfolio_solver")]
 pub(crate) struct Instance {
     pub(crate) inner: portfolio::Instance,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use portfolio_platform::ThreadPool;
-use portfolio_puzzle::error::{Error, ErrorKind};
+use portfolio_puzzle::error::{Error, ErrorKind, require};
 use portfolio_puzzle::input::Label;
 use portfolio_puzzle::render::{
     Captioned, Font, POINTS_PER_MILLIMETRE, count_noun, min_readable_side,
@@ -37,6 +37,37 @@ pub(super) struct Chapter<'a> {
     pub(super) min_sides: Vec<f32>,
 }
 
+/// Finds the mistakes that need no search, so that they are not reported only after a long one.
+pub(super) fn check_sources(sections: &[Section]) -> Result<(), Error> {
+    let mut total = 0;
+    for section in sections {
+        for source in &section.sources {
+            let PuzzleSource::Recipe { place, recipe, count, .. } = source else {
+                continue;
+            };
+            total += count;
+            require!(total <= MAX_PUZZLES, "{}", too_many(place));
+            let checked = match recipe.picture() {
+                Some(path) => {
+                    path.metadata().map(drop).map_err(|cause| Error::unreadable(path, &cause))
+                }
+                None => generate_instances(recipe, 0, 0).map(drop),
+            };
+            checked.map_err(|error| error.within(place))?;
+        }
+        if let [PuzzleSource::Files(input)] = &section.sources[..] {
+            for path in &input.paths {
+                Sources::new(&Input::file(path)).map_err(|error| error.within(&section.place))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn too_many(place: &Label) -> String {
+    place.locate(format!("a book holds at most {MAX_PUZZLES} puzzles"))
+}
+
 /// Gathers the sections in order, and numbers their puzzles.
 pub(super) struct Collector<'a> {
     limits: &'a Options,
@@ -45,8 +76,8 @@ pub(super) struct Collector<'a> {
     pool: ThreadPool,
     /// The number of puzzles so far.
     count: usize,
-    /// The first number that each distinct puzzle has had, by its content.
-    numbers: HashMap<String, usize>,
+    /// Maps a puzzle's content to the number of its first occurrence, to detect duplicates.
+    first_number_by_content: HashMap<String, usize>,
 }
 
 impl<'a> Collector<'a> {
@@ -58,7 +89,7 @@ impl<'a> Collector<'a> {
             stop: limits.stop(began),
             pool,
             count: 0,
-            numbers: HashMap::new(),
+            first_number_by_content: HashMap::new(),
         })
     }
 
@@ -82,9 +113,8 @@ impl<'a> Collector<'a> {
             return refuse(label, "a book holds only sudokus and nonograms");
         } else if entries.is_empty() {
             return refuse(&section.place, "the section has no puzzles");
-        } else if self.count + entries.len() > MAX_PUZZLES {
-            return refuse(&section.place, &format!("a book holds at most {MAX_PUZZLES} puzzles"));
         }
+        require!(self.count + entries.len() <= MAX_PUZZLES, "{}", too_many(&section.place));
         let solved = self.solve(&entries, &section.place, reporter)?;
         let label = |(instance, _): &(Instance, Grid)| {
             section.label.clone().or_else(|| grade_label(instance, &self.stop))
@@ -139,13 +169,17 @@ impl<'a> Collector<'a> {
                 if let Some(picture) = recipe.picture().filter(|_| !report.changes.is_empty()) {
                     let cells = count_noun(report.changes.len(), "cell");
                     reporter.note(&format!(
-                        "{}: {cells} changed to make the puzzle solvable.",
+                        "{}: {cells} changed to make the puzzle unique.",
                         picture.display()
                     ));
                 }
                 let entries =
                     instances.into_iter().map(|instance| Entry { label: place.clone(), instance });
-                if report.is_complete { Ok(entries.collect()) } else { Err(stopped()) }
+                if report.is_complete {
+                    Ok(entries.collect())
+                } else {
+                    Err(stopped().within(place))
+                }
             }
         }
     }
@@ -208,7 +242,8 @@ impl<'a> Collector<'a> {
             (P::unsolved(instance)?, P::compact_answer(instance, &P::from_grid(answer).ok()?)?);
         self.count += 1;
         let number = self.count;
-        let first = *self.numbers.entry(P::content(instance).to_string()).or_insert(number);
+        let first =
+            *self.first_number_by_content.entry(P::content(instance).to_string()).or_insert(number);
         if first != number {
             reporter
                 .warning(&place.locate(format!("puzzle {number} is the same as puzzle {first}")));

@@ -153,7 +153,10 @@ impl<'a> Reader<'a> {
         parse: impl Fn(&str) -> Result<T, String>,
     ) -> Result<Option<T>, Error> {
         let Some(value) = table.entries.get(key) else { return Ok(None) };
-        let parsed = parse(&self.scalar(key, value)?);
+        let parsed = match value.get_ref() {
+            DeValue::Boolean(_) => Err("expected text or a number, not true or false".into()),
+            _ => parse(&self.scalar(key, value)?),
+        };
         parsed
             .map(Some)
             .map_err(|cause| self.error(value.span().start, format!("`{key}`: {cause}")))
@@ -173,6 +176,7 @@ impl<'a> Reader<'a> {
         self.check_keys(root, &BOOK_KEYS)?;
         let title = self.require(root, "title", parse_line)?;
         let subtitle = self.get(root, "subtitle", parse_line)?.unwrap_or_default();
+        let author = self.get(root, "author", parse_line)?.unwrap_or_default();
         let seed = self
             .get(root, "seed", |text| text.parse().map_err(|_| "expected a whole number".into()))?;
         // Thirty-two bits are enough, and are short enough to copy into the file.
@@ -197,7 +201,7 @@ impl<'a> Reader<'a> {
         if sections.is_empty() {
             return Err(self.error(0, "the book has no [[section]]"));
         }
-        let author = self.get(root, "author", parse_line)?.unwrap_or_default();
+
         Ok(BookFile { title, subtitle, author, setup, seed, sections })
     }
 

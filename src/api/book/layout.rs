@@ -8,6 +8,8 @@ use super::contents::Chapter;
 use super::file::BookFile;
 
 const TITLE_SIZE: f32 = 28.0;
+/// A title that needs more lines than this is set in the size of a heading.
+const MAX_LARGE_TITLE_LINES: usize = 4;
 const SUBTITLE_SIZE: f32 = 15.0;
 const HEADING_SIZE: f32 = 16.0;
 const TEXT_SIZE: f32 = 10.0;
@@ -115,7 +117,7 @@ fn write_introduction(page: &mut Page, mut area: Area, text: &str) -> Area {
     area
 }
 
-/// Returns the arrangement of `per_page` puzzles, which is chosen for the chapter's first page, and that page's room.
+/// Returns the slots for `per_page` puzzles, and the area that the section's text leaves on its first page.
 fn slots_for(setup: PageSetup, chapter: &Chapter<'_>, per_page: usize) -> (Slots, Area) {
     let area =
         write_introduction(&mut Page::new(setup.paper), body(setup, 1), &chapter.section.text);
@@ -182,25 +184,36 @@ pub(super) fn pages(book: &BookFile, chapters: &[Chapter<'_>]) -> Vec<Page> {
     std::iter::once(title_page(book)).chain(contents.pages).chain(main.pages).collect()
 }
 
-fn title_page(BookFile { title, subtitle, author, setup, .. }: &BookFile) -> Page {
-    let (mut page, mut area) = (Page::new(setup.paper), setup.printable_area(1));
-    area.take_top(TITLE_DROP * area.height);
+fn title_page(book: &BookFile) -> Page {
+    let (mut page, mut area) = (Page::new(book.setup.paper), book.setup.printable_area(1));
+    let is_long =
+        Font::Bold.wrap(&book.title, area.width / TITLE_SIZE).len() > MAX_LARGE_TITLE_LINES;
+    let title_size = if is_long { HEADING_SIZE } else { TITLE_SIZE };
+    let spare = write_title(&mut Page::new(book.setup.paper), area, book, title_size).height;
+    area.take_top((TITLE_DROP * area.height).min(spare.max(0.0)));
+    write_title(&mut page, area, book, title_size);
+    page
+}
+
+/// Writes the title, the subtitle and the author. Returns the area that is left.
+fn write_title(page: &mut Page, mut area: Area, book: &BookFile, title_size: f32) -> Area {
+    let BookFile { title, subtitle, author, .. } = book;
     // The narrowest width that needs no more lines gives lines of even length.
-    let lines_at = |width: f32| Font::Bold.wrap(title, width / TITLE_SIZE);
+    let lines_at = |width: f32| Font::Bold.wrap(title, width / title_size);
     let mut widths = (1..=area.width as u32).map(|width| width as f32);
     let width = widths.find(|&width| lines_at(width).len() == lines_at(area.width).len());
     for line in lines_at(width.unwrap_or(area.width)) {
         page.write(
             &line,
-            area.take_top(LINE_SPACING * TITLE_SIZE),
+            area.take_top(LINE_SPACING * title_size),
             Font::Bold,
-            TITLE_SIZE,
+            title_size,
             Align::Centre,
         );
     }
-    for (text, gap) in [(subtitle, SUBTITLE_SIZE), (author, 2.0 * TITLE_SIZE)] {
+    for (text, gap) in [(subtitle, SUBTITLE_SIZE), (author, 2.0 * title_size)] {
         area.take_top(gap);
-        write_wrapped(&mut page, &mut area, text, Font::Regular, SUBTITLE_SIZE, Align::Centre);
+        write_wrapped(page, &mut area, text, Font::Regular, SUBTITLE_SIZE, Align::Centre);
     }
-    page
+    area
 }

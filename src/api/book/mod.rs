@@ -41,7 +41,7 @@ pub struct BookReport {
 ///
 /// # Errors
 /// If the file is not valid, a puzzle cannot be read or does not have exactly one solution, a puzzle would be too small
-/// to read, or the run is stopped. An existing book is then left as it is.
+/// to read, or the run is stopped. An existing PDF is then left as it is.
 pub fn book(
     path: impl AsRef<Path>,
     output: Output<'_>,
@@ -74,9 +74,10 @@ fn run(
         Ok(())
     };
     output.path().map(check_path).transpose()?;
-    let output = PageOutput::open(output, &format)?;
+    let mut output = PageOutput::open(output, &format)?;
     reporter.send(Event::Ready);
 
+    contents::check_sources(&book.sections)?;
     let mut collector = Collector::new(limits, began)?;
     let mut chapters = Vec::new();
     for (done, section) in (0..).zip(&book.sections) {
@@ -92,19 +93,23 @@ fn run(
         chapters.push(chapter);
     }
     let pages = layout::pages(&book, &chapters);
-    if limits.stop(began).is_due() {
-        return Err(stopped());
+    if output.format.is_some() {
+        (2..=pages.len()).try_for_each(|number| check_path(&output.path_of_page(number)?))?;
+        let surplus = output.path_of_page(pages.len() + 1)?;
+        if surplus.exists() {
+            reporter.warning(&format!(
+                "{} is left over, and is not a page of this book",
+                surplus.display()
+            ));
+        }
     }
     let report = BookReport { pages: pages.len(), puzzles: collector.count(), seed: book.seed };
-    output.write(
-        pages.into_iter(),
-        DocumentInfo { title: &book.title, author: &book.author },
-        check_path,
-    )?;
-    Ok(report)
+    let (stop, mut pages) = (limits.stop(began), pages.into_iter());
+    let in_time = std::iter::from_fn(|| if stop.is_due() { None } else { pages.next() });
+    output.write(in_time, DocumentInfo { title: &book.title, author: &book.author }, check_path)?;
+    if pages.len() > 0 { Err(stopped()) } else { output.commit().map(|()| report) }
 }
 
 fn stopped() -> Error {
-    ErrorKind::TimeLimit
-        .error("the run was stopped before the book was complete, so nothing was written")
+    ErrorKind::TimeLimit.error("the run was stopped before the book was complete")
 }

@@ -33,8 +33,8 @@ pub(super) fn print(
     if let (Some(format), None) = (output.format, options.per_page) {
         let titled = |item: Captioned| Box::new(Titled(item.caption, item.sheet)) as Box<dyn Sheet>;
         let sheets = Vec::from_iter(puzzles.into_iter().chain(answers).map(titled));
-        let written = write_pictures(&mut output.out, format, &sheets);
-        return written.and_then(|()| output.out.commit()).map(|()| 0).map_err(Error::output);
+        write_pictures(&mut output.out, format, &sheets).map_err(Error::output)?;
+        return output.commit().map(|()| 0);
     }
     let (began, per_page) = (Instant::now(), options.per_page.map_or(1, NonZeroUsize::get));
     let setup = PageSetup { paper: options.paper, binding_margin: options.binding_margin };
@@ -51,6 +51,7 @@ pub(super) fn print(
     output.write(pages.map(lay_out), DocumentInfo::default(), |path: &Path| {
         sources.refuse_to_replace(Some(path))
     })?;
+    output.commit()?;
     if smallest_digits < MIN_FONT_SIZE {
         reporter.warning(&format!(
             "some digits are only {smallest_digits:.1} points high, which is too small to read in print: check {} and {}",

@@ -52,7 +52,7 @@ pub(super) fn read_picture(
     let size = recipe.size.and_then(|Size { width, height }| Some((height?, width)));
     let side = recipe.size.filter(|size| size.height.is_none()).map(|size| size.width);
     let colours = recipe.colours;
-    let threshold = recipe.threshold.map(|level| if level > 1.0 { level / 255.0 } else { level });
+    let threshold = recipe.threshold.map(|level| if level >= 2.0 { level / 255.0 } else { level });
     require!(run.wanted == 1, "a picture makes one puzzle");
     check_size(size.into_iter().flat_map(<[_; 2]>::from).chain(side), colours)?;
     check_fraction("threshold", threshold)?;

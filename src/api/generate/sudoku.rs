@@ -180,12 +180,20 @@ fn generate_by_seed(
 ) -> Result<(), Error> {
     let (pool, mut seeds) =
         (std::sync::Arc::clone(&run.runner.pool), Xoshiro256PlusPlus::seed_from_u64(run.seed));
+    let mut untried = Vec::new();
     while let Some(stop) = run.next_search() {
         let count = (run.wanted - run.runner.written).min(2 * pool.current_num_threads());
-        let seeds = Vec::from_iter((0..count).map(|_| seeds.next_u64()));
-        let found: Vec<_> =
-            pool.install(|| seeds.par_iter().filter_map(|&seed| make(seed, &stop)).collect());
-        write_each(run, &mut found.into_iter())?;
+        untried.resize_with(count.max(untried.len()), || seeds.next_u64());
+        // The outer `None` means that the attempt was cut short.
+        let attempt =
+            |&seed: &u64| Some(make(seed, &stop)).filter(|made| made.is_some() || !stop.is_due());
+        let mut attempts: Vec<_> = pool.install(|| untried.par_iter().map(attempt).collect());
+        // If the run may go on, a seed that was cut short is tried again, so that the output does not depend on timing.
+        if !run.runner.stop.is_due() {
+            attempts.truncate(attempts.iter().take_while(|attempt| attempt.is_some()).count());
+        }
+        untried.drain(..attempts.len());
+        write_each(run, &mut attempts.into_iter().flatten().flatten())?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 
 use portfolio_puzzle::input::Label;
-use portfolio_puzzle::render::hex;
+use portfolio_puzzle::render::{BLACK, WHITE, hex};
 use portfolio_puzzle::{Grid, ResultOptions, named_answers};
 use portfolio_race::{Outcome, Status};
 use serde::Serialize;
@@ -47,7 +47,8 @@ impl Details {
             wanted.is_some_and(|wanted| wanted.get() > 1) && outcome.status != Status::Unknown;
         // If the solutions came from a file, no method has set `logic`. But a puzzle with several always needs search.
         let logic_if_ambiguous = (outcome.solutions > 1).then_some(Logic::Search);
-        let colours = (0..puzzle.colours() as u8).filter(|_| puzzle.colours() > 2);
+        let is_black_and_white = puzzle.palette() == [WHITE, BLACK];
+        let colours = (0..puzzle.colours() as u8).filter(|_| !is_black_and_white);
         Self {
             logic: puzzle.logic.get().copied().or(logic_if_ambiguous).filter(|_| is_counting),
             palette: colours.map(|colour| format!("#{}", hex(puzzle.rgb(colour)))).collect(),

@@ -15,6 +15,8 @@ use crate::puzzle::MAX_COLOURS;
 
 /// An image with more distinct shades than this cannot be pixel art.
 const MAX_EXACT_SHADES: usize = 1024;
+/// The longest side, in pixels, of pixel art that may have very similar colours.
+const MAX_PIXEL_ART_SIDE: u32 = 100;
 /// In pixel art, a shade within this RGB distance of a mixture of two colours may be a blend of them.
 const MAX_EXACT_BLEND_ERROR: f32 = 8.0;
 
@@ -24,11 +26,14 @@ const MAX_FLAT_STEP: u8 = 10;
 const MAX_NOISE: f32 = 5.0;
 /// The smallest perceived difference between two colours of a noisy drawing.
 const MIN_DIFFERENCE: f32 = 12.0;
+/// A shade that covers this fraction of the image is a colour of its own, even within [`MIN_DIFFERENCE`] of another.
+const MIN_SIMILAR_AREA_FRACTION: f64 = 0.03;
 /// The fraction of a drawing's flat pixels that must be within [`MAX_NOISE`] of its colours. Gradients have fewer.
 const MIN_EXPLAINED_FRACTION: f64 = 0.85;
 /// The fraction of the image that a colour's flat pixels must cover.
 const MIN_AREA_FRACTION: f64 = 0.0002;
-/// The fraction that they must cover if the colour could be an artefact: a blend of commoner colours, or close to one.
+/// The fraction of the image that a colour's flat pixels must cover if it may be an artefact: a blend of commoner
+/// colours, or close to one of them.
 const MIN_SUSPECT_AREA_FRACTION: f64 = 0.005;
 /// The perceived difference by which JPEG can shift a colour over a whole block of pixels.
 const MAX_SHIFT: f32 = 25.0;
@@ -70,12 +75,15 @@ pub(super) fn is_mostly_flat(picture: &RgbImage) -> bool {
 /// Returns the colours of a drawing, or `None` for a photograph.
 pub(super) fn palette(picture: &RgbImage, is_mostly_flat: bool) -> Option<Vec<Rgb>> {
     let exact = exact_palette(picture);
-    let is_clean = exact.as_ref().is_some_and(|colours| {
-        let mut pairs = colours.iter().map(lab).array_combinations();
-        pairs.all(|[a, b]| difference(&a, &b) >= MAX_NOISE)
-    });
-    let is_measured = is_mostly_flat && !is_clean;
-    is_measured.then(|| measured_palette(picture)).flatten().or(exact)
+    let is_well_separated = |colours: &Vec<Rgb>| {
+        colours.iter().map(lab).array_combinations().all(|[a, b]| difference(&a, &b) >= MAX_NOISE)
+    };
+    // Similar colours are usually noise. But if they are all that a small image has, they were chosen on purpose.
+    let is_pixel_art = || {
+        picture.width().max(picture.height()) <= MAX_PIXEL_ART_SIDE && picture.pixels().unique().nth(MAX_COLOURS).is_none()
+    };
+    let is_noisy = !exact.as_ref().is_some_and(is_well_separated) && !is_pixel_art();
+    (is_mostly_flat && is_noisy).then(|| palette_from_flat_areas(picture)).flatten().or(exact)
 }
 
 /// Returns the image's shades, if there are few enough. Anti-aliasing shades are left out: these are blends of two
@@ -107,20 +115,23 @@ fn exact_palette(picture: &RgbImage) -> Option<Vec<Rgb>> {
             && blend_error(*colour, &pure) <= MAX_EXACT_BLEND_ERROR
     };
     let colours = shades.into_iter().filter(|colour| !is_blend(colour)).collect_vec();
-    (colours.len() <= MAX_COLOURS).then_some(colours)
+    // If most pixels are blends, the image is a grey photograph in which a few shades happen to fill a square.
+    let is_mostly_pure = || 2 * picture.pixels().filter(|pixel| colours.contains(&pixel.0)).count() >= picture.pixels().len();
+    (colours.len() <= MAX_COLOURS && is_mostly_pure()).then_some(colours)
 }
 
 /// Groups the shades of the flat pixels around the commonest ones. Returns `None` if they form no tight groups.
-fn measured_palette(picture: &RgbImage) -> Option<Vec<Rgb>> {
+fn palette_from_flat_areas(picture: &RgbImage) -> Option<Vec<Rgb>> {
     let histogram = shades(picture, true).counts();
     let commonest_first =
         histogram.iter().sorted_by_key(|&(shade, count)| (std::cmp::Reverse(count), shade));
     // Each group has its commonest shade, and the number of pixels that match that shade.
     let (mut centres, mut groups) = (Vec::new(), Vec::<(Rgb, usize)>::new());
     for (shade, &count) in commonest_first {
+        let is_large = count as f64 >= MIN_SIMILAR_AREA_FRACTION * picture.pixels().len() as f64;
         match nearest(&lab(shade), &centres) {
             (index, ..MAX_NOISE) => groups[index].1 += count,
-            (_, MIN_DIFFERENCE..) if groups.len() < 2 * MAX_COLOURS => {
+            (_, gap) if (gap >= MIN_DIFFERENCE || is_large) && groups.len() < 2 * MAX_COLOURS => {
                 centres.push(lab(shade));
                 groups.push((purified(*shade), count));
             }

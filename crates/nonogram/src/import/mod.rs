@@ -10,6 +10,7 @@
 mod background;
 mod colours;
 mod drawing;
+mod patches;
 mod photograph;
 mod reduce;
 mod shrink;
@@ -34,12 +35,12 @@ const MAX_WORKING_SIDE: usize = 4096;
 
 /// A photograph with more pixels a side than this is scaled down by default.
 const MAX_UNSCALED_PHOTOGRAPH_SIDE: usize = 100;
-/// A drawing with more pixels a side than this is scaled down by default, unless most of its pixels are detail.
+/// A mostly flat drawing with more pixels a side than this is scaled down by default. Other pixel art is not.
 const MAX_UNSCALED_DRAWING_SIDE: usize = 200;
 /// The longer side, in cells, of an image that is scaled down by default.
 const DEFAULT_SCALED_SIDE: usize = 40;
 
-/// An image whose areas are textured still counts as line art if at most this fraction of it is not background.
+/// Strokes are preserved in any image of which at most this fraction is not background, such as a scanned sketch.
 const MAX_LINE_ART_INK: f64 = 0.25;
 
 /// The [`lightness`], out of 2,550, from which a pixel counts as white.
@@ -64,7 +65,7 @@ pub struct Settings {
 pub struct Imported {
     /// The grid.
     pub design: ColouredGrid,
-    /// Whether the image was scaled down in the way that turns thin strokes into lines of cells.
+    /// Whether thin strokes were preserved while scaling down. If so, a repair should not erase them.
     pub has_strokes: bool,
 }
 
@@ -127,6 +128,7 @@ fn classify(
 ) -> ColouredGrid {
     let max_colours = colours.map(usize::from);
     let pixels = match (threshold, palette, max_colours) {
+        (None, Some(palette), _) if palette == [BLACK] => drawing::classify(picture, vec![WHITE, BLACK]),
         (None, Some(palette), _) => drawing::classify(picture, palette),
         (None, None, Some(count @ 2..)) => photograph::cluster(picture, count + 1),
         _ => {

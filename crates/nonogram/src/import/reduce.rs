@@ -8,6 +8,9 @@ use super::colours::{difference, lab};
 use crate::generate::ColouredGrid;
 use crate::puzzle::MAX_COLOURS;
 
+/// Merging a colour into the background loses its shape as well, so it counts as this much more harmful.
+const BACKGROUND_HARM_FACTOR: f32 = 2.5;
+
 /// Returns the grid with each colour replaced by its entry in `numbers`.
 pub(super) fn recoloured(grid: &Grid, numbers: &[u8]) -> Grid {
     let cells = grid.cells().iter().map(|&colour| numbers[usize::from(colour)]).collect_vec();
@@ -44,9 +47,10 @@ pub(super) fn to_colours(
     let mut numbers = (0..palette.len() as u8).collect_vec();
     while inks.len() > count {
         let harm = |&(lost, kept): &(usize, usize)| {
-            (areas[lost] as f32).sqrt() * difference(&lab(&palette[lost]), &lab(&palette[kept]))
+            let weight = if kept == 0 { BACKGROUND_HARM_FACTOR } else { 1.0 };
+            weight * (areas[lost] as f32).sqrt() * difference(&lab(&palette[lost]), &lab(&palette[kept]))
         };
-        let pairs = inks.iter().copied().cartesian_product(inks.iter().copied());
+        let pairs = inks.iter().copied().cartesian_product(inks.iter().copied().chain([0]));
         let merges = pairs.filter(|&(lost, kept)| lost != kept && palette[lost] != BLACK);
         let Some((lost, kept)) = merges.min_by(|a, b| harm(a).total_cmp(&harm(b))) else { break };
         areas[kept] += areas[lost];

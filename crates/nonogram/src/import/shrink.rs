@@ -12,10 +12,9 @@ use itertools::{Itertools, iproduct};
 use portfolio_puzzle::Grid;
 use portfolio_puzzle::render::{Rgb, lightness};
 
+use super::patches::{Patch, without_dust};
 use crate::puzzle::MAX_COLOURS;
 
-/// A patch of colour is dust, and is ignored, if its bounding box is below this many cells in both directions.
-const MAX_DUST_EXTENT: f64 = 0.25;
 /// A patch whose bounding box is below this many cells in both directions is a dot, which needs a cell of its own.
 const MAX_DOT_EXTENT: f64 = 1.5;
 /// The area that a dot must have, in cells.
@@ -52,14 +51,6 @@ impl Frame {
     }
 }
 
-/// A connected set of pixels of one colour. Pixels that touch at a corner are connected.
-struct Patch {
-    colour: u8,
-    area: usize,
-    /// The rows and the columns of the bounding box.
-    bounds: [Range<usize>; 2],
-}
-
 /// Scales `pixels` to the numbers of rows and columns that `size_of` chooses for the part that is kept. If the image
 /// `has_margins`, the background around the subject is cut off.
 pub(super) fn shrink(
@@ -70,15 +61,15 @@ pub(super) fn shrink(
     size_of: impl Fn(Frame) -> (usize, usize),
 ) -> Grid {
     let whole = Frame::whole(pixels.height(), pixels.width());
-    let pitch = whole.size[0].max(whole.size[1]) / size_of(whole).0.max(size_of(whole).1) as f64;
+    
     let (pixels, patches) = match has_margins || keeps_strokes {
-        true => without_dust(&pixels, MAX_DUST_EXTENT * pitch),
+        true => without_dust(&pixels, size_of(whole).0.max(size_of(whole).1)),
         false => (pixels, Vec::new()),
     };
     let subject = bounding_box(&patches).filter(|_| has_margins);
     let cells: [usize; 2] = size_of(subject.unwrap_or(whole)).into();
     let frame = match subject {
-        // A frame that is only rounded to whole cells is stretched, so that the subject reaches every side.
+        // The subject is padded if the grid has other proportions. If they differ only by rounding, it is stretched.
         Some(subject) if subject.scaled_to(cells[0].max(cells[1])) != cells.into() => {
             subject.padded_for(cells)
         }
@@ -93,54 +84,14 @@ pub(super) fn shrink(
             lightness(&palette[usize::from(colour)]).abs_diff(lightness(&palette[0]))
         };
         for colour in (1..palette.len() as u8).sorted_by_key(contrast) {
+            let before = sampler.cells.clone();
             (0..2).for_each(|axis| sampler.restore_strokes(colour, axis));
+            (0..2).for_each(|axis| sampler.bridge_gaps(colour, axis, &before));
             sampler.join_corners(colour);
         }
         patches.iter().for_each(|patch| sampler.restore_dot(patch));
     }
     Grid::from_cells(cells[1], &sampler.cells)
-}
-
-/// Paints each patch that is smaller than `max_extent` pixels in a neighbouring colour. Returns the other patches too.
-fn without_dust(pixels: &Grid, max_extent: f64) -> (Grid, Vec<Patch>) {
-    let (height, width, colours) = (pixels.height(), pixels.width(), pixels.cells());
-    let (mut cleaned, mut is_seen) = (colours.to_vec(), vec![false; colours.len()]);
-    let (mut patches, mut members) = (Vec::new(), Vec::<u32>::new());
-    for first in 0..colours.len() {
-        if std::mem::replace(&mut is_seen[first], true) {
-            continue;
-        }
-        let (row, column) = (first / width, first % width);
-        let mut patch =
-            Patch { colour: colours[first], area: 0, bounds: [row..row, column..column] };
-        members.clear();
-        members.push(first as u32);
-        while let Some(&pixel) = members.get(patch.area) {
-            let at = [pixel as usize / width, pixel as usize % width];
-            patch.area += 1;
-            for (range, index) in patch.bounds.iter_mut().zip(at) {
-                *range = range.start.min(index)..range.end.max(index + 1);
-            }
-            for y in at[0].saturating_sub(1)..height.min(at[0] + 2) {
-                for other in (at[1].saturating_sub(1)..width.min(at[1] + 2)).map(|x| y * width + x)
-                {
-                    if colours[other] == patch.colour
-                        && !std::mem::replace(&mut is_seen[other], true)
-                    {
-                        members.push(other as u32);
-                    }
-                }
-            }
-        }
-        if patch.bounds.iter().all(|range| (range.len() as f64) < max_extent) {
-            let before = first.checked_sub(if column > 0 { 1 } else { width });
-            let surrounding = before.map_or(0, |pixel| cleaned[pixel]);
-            members.iter().for_each(|&pixel| cleaned[pixel as usize] = surrounding);
-        } else {
-            patches.push(patch);
-        }
-    }
-    (Grid::from_cells(width, &cleaned), patches)
 }
 
 /// Returns the smallest frame around everything but the background, or `None` if there is nothing else.
@@ -156,6 +107,11 @@ fn bounding_box(patches: &[Patch]) -> Option<Frame> {
         start: spans.map(|(start, _)| start as f64),
         size: spans.map(|(start, end)| (end - start) as f64),
     })
+}
+
+/// Returns the row and the column of a position that is given along `axis` and across it.
+fn oriented<T>(axis: usize, along: T, across: T) -> [T; 2] {
+    if axis == 0 { [along, across] } else { [across, along] }
 }
 
 /// Lays a grid of cells over a frame of the image. An axis is 0 for the vertical and 1 for the horizontal.
@@ -177,6 +133,12 @@ impl Sampler<'_> {
         (self.frame.start[axis] + position * self.pixels_per_cell(axis)).floor() as isize
     }
 
+    /// Returns the pixels that one row or column of cells covers. There is at least one.
+    fn pixels_of(&self, axis: usize, index: usize) -> Range<isize> {
+        let [start, end] = [index, index + 1].map(|edge| self.pixel_at(axis, edge as f64));
+        start..end.max(start + 1)
+    }
+
     /// Returns the cell at a position that is measured in pixels.
     fn cell_at(&self, axis: usize, position: f64) -> usize {
         (((position - self.frame.start[axis]) / self.pixels_per_cell(axis)) as usize)
@@ -195,12 +157,13 @@ impl Sampler<'_> {
 
     /// Returns the number of the cell's pixels that have each colour.
     fn coverage(&self, cell: [usize; 2]) -> [usize; MAX_COLOURS] {
-        let [rows, columns] = [0, 1].map(|axis| {
-            let [start, end] = [0, 1].map(|edge| self.pixel_at(axis, (cell[axis] + edge) as f64));
-            start..end.max(start + 1)
-        });
+        let [rows, columns] = [0, 1].map(|axis| self.pixels_of(axis, cell[axis]));
+        let (height, width) = (self.pixels.height() as isize, self.pixels.width() as isize);
+        let inside = iproduct!(rows.start.max(0)..rows.end.min(height), columns.start.max(0)..columns.end.min(width));
         let mut counts = [0; MAX_COLOURS];
-        iproduct!(rows, columns).for_each(|at| counts[usize::from(self.colour_at(at.into()))] += 1);
+        inside.for_each(|at| counts[usize::from(self.colour_at(at.into()))] += 1);
+        counts[0] = rows.len() * columns.len() - counts[1..].iter().sum::<usize>();
+        counts[usize::from(self.colour_at(at.into()))] += 1);
         counts
     }
 
@@ -213,10 +176,8 @@ impl Sampler<'_> {
 
     /// Scans along `axis`, and gives a cell to each run of `colour` that has none.
     fn restore_strokes(&mut self, colour: u8, axis: usize) {
-        fn oriented<T>(axis: usize, along: T, across: T) -> [T; 2] {
-            if axis == 0 { [along, across] } else { [across, along] }
-        }
-        let span = self.pixel_at(axis, 0.0)..self.pixel_at(axis, self.size[axis] as f64);
+        let length = [self.pixels.height(), self.pixels.width()][axis] as isize;
+        let span = self.pixel_at(axis, 0.0).max(0)..self.pixel_at(axis, self.size[axis] as f64).min(length);
         for line in 0..self.size[1 - axis] {
             let centre = self.pixel_at(1 - axis, line as f64 + 0.5);
             let hits = span
@@ -229,6 +190,24 @@ impl Sampler<'_> {
                     let middle = self.cell_at(axis, first.midpoint(last));
                     *self.cell(oriented(axis, middle, line)) = colour;
                 }
+            }
+        }
+    }
+
+    /// Closes the gaps of one cell in the strokes that run along `axis`. A gap arises where another stroke branches off,
+    /// because the scan line then follows that stroke. `before` holds the cells as they were without this colour's strokes.
+    fn bridge_gaps(&mut self, colour: u8, axis: usize, before: &[u8]) {
+        for (along, line) in iproduct!(1..self.size[axis] - 1, 0..self.size[1 - axis]) {
+            let is_stroke = |along: usize| {
+                let [row, column] = oriented(axis, along, line);
+                let index = row * self.size[1] + column;
+                self.cells[index] == colour && before[index] != colour
+            };
+            let is_crossed = |position: isize| {
+                self.pixels_of(1 - axis, line).any(|across| self.colour_at(oriented(axis, position, across)) == colour)
+            };
+            if is_stroke(along - 1) && is_stroke(along + 1) && self.pixels_of(axis, along).all(is_crossed) {
+                *self.cell(oriented(axis, along, line)) = colour;
             }
         }
     }

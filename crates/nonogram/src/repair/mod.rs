@@ -6,7 +6,7 @@
 //! For a picture, every edit does harm, so smaller sets of edits are then tried exhaustively while the budget allows.
 //! If that does not prove a minimum, a large neighbourhood search repeatedly undoes a few edits and completes the rest
 //! greedily. Ties go to edits on an outline, which are the least visible. In a line drawing the cheapest edits
-//! would erase the lines, so there the search may only thicken them.
+//! would erase the lines, so there the search thickens them instead.
 
 #[cfg(test)]
 mod tests;
@@ -80,7 +80,8 @@ impl<'a> Repair<'a> {
         Self { original, colours, logic, stop, random, keeps_strokes: false, work: 0.0 }
     }
 
-    /// Restricts the search to edits that move an outline, and that leave every thin line and small area as it is.
+    /// Restricts the search to edits that move an outline and spare the thin lines. If none of those helps, any open cell
+    /// may still be filled.
     #[must_use]
     pub fn keeping_strokes(self, keeps_strokes: bool) -> Self {
         Self { keeps_strokes, ..self }

@@ -80,14 +80,19 @@ pub fn write_page(out: &mut impl Write, format: PictureFormat, page: &Page) -> i
 
 /// Estimates how long [`write_pictures`] takes. `squares` is the total number of squares in the sheets, and `size` is the
 /// numbers of rows and columns of the image that stacks them, including the blank space around them.
-pub fn drawing_time(format: PictureFormat, squares: usize, size: (usize, usize)) -> Duration {
+pub fn drawing_time(
+    format: PictureFormat,
+    squares: usize,
+    size: (usize, usize),
+    has_figures: bool,
+) -> Duration {
     const PNG_SECONDS_PER_PIXEL: f64 = 2.75e-9;
     const GIF_SECONDS_PER_SQUARE: f64 = 1.1e-6;
     const SVG_SECONDS_PER_SQUARE: f64 = 0.45e-6;
     let area = (size.0 * size.1) as f64;
     Duration::from_secs_f64(match format {
         PictureFormat::Png => {
-            PNG_SECONDS_PER_PIXEL * area * png::pixels_per_square(size).pow(2) as f64
+            PNG_SECONDS_PER_PIXEL * area * png::pixels_per_square(size, has_figures).pow(2) as f64
         }
         PictureFormat::Gif => GIF_SECONDS_PER_SQUARE * area,
         PictureFormat::Svg => SVG_SECONDS_PER_SQUARE * squares as f64,

@@ -37,11 +37,10 @@ const SIDE_PER_DARK_LINE_PIXEL: usize = 14;
 const TITLE_SIZE_RATIO: f32 = 0.5;
 
 /// Returns the side of a square in a stack that has this many rows and columns.
-pub(super) fn pixels_per_square((rows, columns): (usize, usize)) -> usize {
+pub(super) fn pixels_per_square((rows, columns): (usize, usize), has_figures: bool) -> usize {
+    let min = if has_figures { MIN_PIXELS_PER_FIGURE_SQUARE } else { MIN_PIXELS_PER_SQUARE };
     let by_area = (TARGET_AREA_PIXELS / (rows * columns).max(1)).isqrt();
-    (TARGET_WIDTH_PIXELS / columns.max(1))
-        .min(by_area)
-        .clamp(MIN_PIXELS_PER_SQUARE, MAX_PIXELS_PER_SQUARE)
+    (TARGET_WIDTH_PIXELS / columns.max(1)).min(by_area).clamp(min, MAX_PIXELS_PER_SQUARE)
 }
 
 /// Writes an image whose pixels `paint` passes to its argument, in bands from the top.
@@ -92,11 +91,7 @@ pub(super) fn write_page(out: &mut impl Write, page: &Page) -> io::Result<()> {
 pub(super) fn write_stack(out: &mut impl Write, sheets: &[Box<dyn Sheet>]) -> io::Result<()> {
     let (rows, columns) = page_size(sheets);
     let has_figures = sheets.iter().any(|sheet| sheet.figures().is_some());
-    let side = pixels_per_square((rows, columns)).max(if has_figures {
-        MIN_PIXELS_PER_FIGURE_SQUARE
-    } else {
-        0
-    });
+    let side = pixels_per_square((rows, columns), has_figures);
     let width = columns * side;
     // Places a sheet so that the band starts at this row of it.
     let from_row = |row: isize| {

@@ -49,7 +49,8 @@ pub fn generate(
         solution: full_grid(shape, random.next_u64()),
         requirements,
         // Searching a large grid is slow, so it is done only if the basic techniques must fail.
-        searches: includes_unrated(rating) && (side <= MAX_SIDE || *rating.start() > MAX_RATING),
+        allows_search: includes_unrated(rating)
+            && (side <= MAX_SIDE || *rating.start() > MAX_RATING),
         stop,
     };
     let (mut nearest, mut nearest_distance) = (setter.solution.clone(), (usize::MAX, 0));
@@ -64,8 +65,8 @@ pub fn generate(
             symmetry.orbit(side, first).for_each(|cell| givens[cell] = setter.solution[cell]);
             order.push(first);
         }
-        let givens = setter.thin(givens, &order)?;
-        let distance = setter.distance(&givens);
+        let givens = setter.remove_clues(givens, &order)?;
+        let distance = setter.distance_from_requirements(&givens);
         if distance == (0, 0) {
             return Puzzle::new(shape, Grid::from_cells(side, &givens)).ok();
         }
@@ -83,7 +84,7 @@ struct Setter<'a> {
     solution: Vec<u8>,
     requirements: &'a Requirements,
     /// Whether a clue may be removed even if only a search can restore it.
-    searches: bool,
+    allows_search: bool,
     stop: &'a Stop,
 }
 
@@ -93,7 +94,7 @@ fn clue_count(givens: &[u8]) -> usize {
 
 impl Setter<'_> {
     /// Tries to remove the orbit of each cell in `order`. Returns `None` if it is stopped.
-    fn thin(&self, mut givens: Vec<u8>, order: &[usize]) -> Option<Vec<u8>> {
+    fn remove_clues(&self, mut givens: Vec<u8>, order: &[usize]) -> Option<Vec<u8>> {
         for &first in order {
             if self.stop.is_due() {
                 return None;
@@ -112,7 +113,7 @@ impl Setter<'_> {
 
     /// Returns whether the givens force the digits of the `removed` cells. If so, the solution is still unique.
     fn can_restore(&self, givens: &[u8], removed: &[usize]) -> bool {
-        if self.searches {
+        if self.allows_search {
             return removed.iter().all(|&cell| self.is_forced(givens, cell));
         }
         let mut solver = Solver::new(&self.geometry, givens, *self.requirements.rating.end());
@@ -136,7 +137,7 @@ impl Setter<'_> {
     }
 
     /// Returns the number of excess clues, and how far the rating is below its range.
-    fn distance(&self, givens: &[u8]) -> (usize, RatingTenths) {
+    fn distance_from_requirements(&self, givens: &[u8]) -> (usize, RatingTenths) {
         let Requirements { rating: range, clues, .. } = self.requirements;
         let shortfall = match Solver::new(&self.geometry, givens, *range.end()).finish() {
             Some(ratings) => range.start().saturating_sub(ratings.explainer),

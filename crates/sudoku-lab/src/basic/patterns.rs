@@ -92,8 +92,9 @@ fn last_value(position: &Position<'_>) -> Option<Finding> {
     })
 }
 
-/// Applies the argument to `bases`, whose marks must lie within as many groups of the kind `cover`.
-fn conclude(
+/// Finds the marks of the cover groups that lie outside `bases`. The marks of `bases` must lie within as many groups of
+/// the kind `cover`. With [`Effect::Places`], returns the hidden single that removing those marks would leave.
+fn eliminate_from_covers(
     position: &Position<'_>,
     bases: &[usize],
     [base, cover]: [Kind; 2],
@@ -128,7 +129,7 @@ fn locked(position: &Position<'_>, kinds: &[[Kind; 2]], effect: Effect) -> Optio
                 && position.members(group).map(|mark| geometry.group_of(mark, cover)).all_equal()
         };
         let mut locked = geometry.groups_of_kind(base).filter(is_locked);
-        locked.find_map(|group| conclude(position, &[group], [base, cover], effect))
+        locked.find_map(|group| eliminate_from_covers(position, &[group], [base, cover], effect))
     })
 }
 
@@ -145,7 +146,7 @@ fn subset(
     let places = |bases: &[usize]| bases.iter().fold(0, |all, &group| all | position.places[group]);
     let mut subsets =
         small.combinations(size).filter(|bases| places(bases).count_ones() as usize == size);
-    subsets.find_map(|bases| conclude(position, &bases, kinds, effect))
+    subsets.find_map(|bases| eliminate_from_covers(position, &bases, kinds, effect))
 }
 
 fn hidden(position: &Position<'_>, size: usize, effect: Effect) -> Option<Finding> {

@@ -132,7 +132,7 @@ impl Canvas {
         }
     }
 
-    /// Colours a square around a cell's centre. The sizes differ, so that a cell can show several colours.
+    /// Colours a square around a cell's centre. Each kind of clue has its own size, so several colours stay visible.
     fn tint(&mut self, centre: Point, size: f32, fill: Rgb) {
         self.shading.push(Figure::square(centre, size, fill, None));
     }
@@ -144,7 +144,7 @@ impl Canvas {
             Pen::solid(colour, if has_end_shapes { 0.1 } else { LINE_WIDTH }),
             Some(Pen::solid(colour, 0.05)),
         );
-        // The shapes at the ends go in a higher layer, so that no other line that shares them is drawn over them.
+        // The line goes beneath all the others, so that it never covers another line's bulb or end circle.
         self.lines.insert(0, Figure::line(points.clone(), pen));
         match clue.rule {
             Rule::Thermometer | Rule::SlowThermometer => {

@@ -135,8 +135,9 @@ impl Canvas {
         self.centre_at(position(self.side, cell))
     }
 
-    /// Returns a segment parallel to the edge of `cell` that faces `step`, at `distance` from the cell's centre. It
-    /// reaches `lengths[0]` in the direction of `step` with its coordinates swapped, and `lengths[1]` the other way.
+    /// Returns a segment parallel to the edge of `cell` that `(down, right)` points to, at `distance` from the cell's
+    /// centre. From its middle it extends `lengths[0]` towards the row and column offset `(right, down)`, and
+    /// `lengths[1]` the other way.
     fn edge(
         &self,
         cell: usize,

@@ -105,8 +105,9 @@ impl Reader {
 
     #[inline]
     fn tag(&self, label: Label) -> Tag {
-        let is_kept =
-            self.keep_lines && !self.is_line_shared && label.line == self.lines.label().line;
+        // At the end of the file, the last line's number remains but its text is gone.
+        let is_current = || label.line == self.lines.label().line && !self.lines.line().is_empty();
+        let is_kept = self.keep_lines && !self.is_line_shared && is_current();
         let original =
             || OriginalLine { line: self.lines.line().into(), header: self.header.clone() };
         Tag { original: is_kept.then(original).map(Box::new), ..label.into() }

@@ -62,7 +62,7 @@ pub(crate) fn can_fill(
     false
 }
 
-/// Returns each cell and digit, as a mask, that would leave some house with no place for that digit.
+/// Finds locked candidates. Returns each cell, with a digit's mask, that sees every place left for that digit in a house.
 fn locked_out(network: &Network, state: &State) -> Vec<(u8, u16)> {
     let mut refuted = Vec::new();
     for propagator in &network.propagators {

@@ -83,7 +83,7 @@ impl Declaration {
         self.names.is_empty()
     }
 
-    /// Returns whether the declaration only names variants, such as killer, whose clues must be given elsewhere.
+    /// Returns whether the declaration names a variant, such as killer, but lacks its cages, regions or other clues.
     pub(crate) fn needs_details(&self) -> bool {
         let is_complete = |name: &&str| *name == DIAGONAL || UNMISTAKABLE.contains(name);
         !self.is_vague

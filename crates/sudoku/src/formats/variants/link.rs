@@ -10,7 +10,7 @@ use crate::Puzzle;
 /// What a link that we write starts with.
 pub(crate) const PREFIX: &str = "https://www.f-puzzles.com/?load=";
 
-/// The texts that directly precede the data in a link. A longer one comes before its own prefix.
+/// The texts that directly precede the data in a link. They are tried in order, so `fpuzzles` precedes `fpuz`.
 const MARKERS: [&str; 4] = ["f-puzzles.com/?load=", "f-puzzles.com?load=", "fpuzzles", "fpuz"];
 /// What the data starts with if the JSON starts with `{"`, as it always does in practice.
 const DATA_START: &str = "N4Ig";
@@ -35,7 +35,8 @@ fn is_foreign(text: &str) -> bool {
         && SITES.iter().any(|site| text.contains(site))
 }
 
-/// Returns the text from the start of each link's data to the end of `text`. The data itself shows where it ends.
+/// Returns the text from the start of each link's data to the end of `text`. A URL decoder may have turned each `+`
+/// into a space, so the data can span several words. The decompressor stops at its end.
 fn data_in(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| c.is_whitespace() || "\"'`,;<>()[]".contains(c));
     words.filter(|word| word.len() > DATA_START.len()).filter_map(move |word| {
@@ -45,7 +46,7 @@ fn data_in(text: &str) -> impl Iterator<Item = &str> {
                 || data.starts_with(DATA_START) && (before.is_empty() || before.ends_with('/'));
             is_link.then_some(data)
         };
-        // A query parser may have turned each `+` into a space, so that later words of the same data look like any text.
+
         let data =
             MARKERS.iter().find_map(after).or(word.starts_with(DATA_START).then_some(word))?;
         let rest = &text[data.as_ptr().addr() - text.as_ptr().addr()..];

@@ -17,7 +17,7 @@ use crate::drawing::line_colour;
 const NATIVE_LINES: [Rule; 5] =
     [Rule::Thermometer, Rule::Palindrome, Rule::Between, Rule::Arrow, Rule::Clone];
 
-/// Returns the data of a link to the bare rules. It stands for the puzzle in files of answers.
+/// Returns the compressed part of a link, without the title and the author. Files of answers identify the puzzle by it.
 pub(crate) fn data(variant: &Variant) -> String {
     lz_str::compress_to_base64(&rules(variant).to_string())
 }
