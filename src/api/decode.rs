@@ -17,7 +17,8 @@ use super::event::{Event, Reporter};
 use super::input::Input;
 use super::output::Output;
 use super::registry::Builtin;
-use super::solve::{Report, SolveOptions, Task, run};
+use super::session::{Task, run};
+use super::solve::{Report, SolveOptions};
 
 /// The maximum size of a solver's output, in MiB.
 const MAX_MODEL_MIB: usize = 1024;

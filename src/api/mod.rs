@@ -34,6 +34,7 @@ mod runner;
 mod score;
 mod search;
 pub(crate) mod selection;
+mod session;
 mod shard;
 mod sink;
 mod solve;

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 use portfolio_platform::{is_short_of_memory, join_within, release_freed_memory};
 
 use super::dispatcher::{Assignment, TurnResult};
+use super::job::TurnContext;
 use super::scheduler::{Scheduler, WorkerCommand};
 use super::slot::Slot;
 use super::timeline::Access;
-use super::turn::TurnContext;
 use super::{Flag, IncidentKind, Job, Problem, Stop, Turn};
 
 const WATCHDOG_INTERVAL: Duration = Duration::from_millis(20);

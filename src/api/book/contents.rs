@@ -14,7 +14,8 @@ use portfolio_race::{Options, Status, Stop};
 use portfolio_sudoku_lab::difficulty::ProperPuzzle;
 use rayon::prelude::*;
 
-use super::file::{PuzzleSource, Section};
+use super::file::Section;
+use super::sources::PuzzleSource;
 use super::stopped;
 use crate::api::event::{Event, Reporter};
 use crate::api::feed::Feed;

@@ -1,12 +1,14 @@
 //! `book`: makes a puzzle book from a TOML file that lists its sections.
 //!
-//! `file` reads the description, `contents` gathers, checks and grades each section's puzzles, and `layout` and `answers`
+//! `file`, `sources` and `table` read the description. `contents` gathers, checks and grades each section's puzzles, and `layout` and `answers`
 //! put them on pages.
 
 mod answers;
 mod contents;
 mod file;
 mod layout;
+mod sources;
+mod table;
 
 use std::path::Path;
 use std::time::Instant;

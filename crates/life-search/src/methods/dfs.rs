@@ -1,12 +1,9 @@
-//! `dfs`: the complete search by the [`Backtracker`], on any number of threads.
-//!
-//! The threads share a stack of unfinished tasks. Whenever it is empty, a thread puts its largest open alternative
-//! there. At the end of a turn a thread puts back all that it has left, so any thread can resume the search.
+//! `dfs`: the complete search by the [`Backtracker`], on any number of threads, which share a [`TaskStack`].
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use portfolio_race::{Bid, FirstPass, Job, Method, Pace, Profile, Turn};
+use portfolio_race::{Bid, FirstPass, Job, Method, Pace, Profile, TaskStack, Turn};
 
 use super::backtracker::{Backtracker, Halt, Task};
 use super::memo::{BYTES_PER_SLOT, Memo, SharedTable};
@@ -21,15 +18,9 @@ use crate::{Instance, LifeSearch, describe};
 /// The size limit of the table of dead ends.
 const MAX_MEMO_SLOTS: usize = 1 << 21;
 
-/// How long a thread sleeps when another has all the remaining work.
-const IDLE_DURATION: Duration = Duration::from_micros(100);
-
 /// The progress of all the threads.
 pub(super) struct Ledger {
-    /// The tasks that no thread is running. The last is the next in depth-first order.
-    tasks: Vec<Task>,
-    /// The number of tasks that threads are running.
-    running: usize,
+    tasks: TaskStack<Task>,
     /// The number of solutions that have been offered.
     solutions: u64,
     /// Whether some task has skipped the solutions that do not improve on those already known.
@@ -41,8 +32,7 @@ pub(super) struct Ledger {
 impl Default for Ledger {
     fn default() -> Self {
         Self {
-            tasks: vec![Task::default()],
-            running: 0,
+            tasks: TaskStack::new(Task::default()),
             solutions: 0,
             has_pruned: false,
             memo: Weak::new(),
@@ -84,14 +74,8 @@ impl Method<LifeSearch> for Dfs {
         let mut worker = turn.resume().unwrap_or_else(|| Box::new(Worker::new(job)));
         // The first task is taken even if the setup has used up the turn, so that every turn makes progress.
         loop {
-            let task = {
-                let ledger = &mut job.hint().dfs;
-                ledger.tasks.pop().inspect(|_| ledger.running += 1).ok_or(ledger.running)
-            };
-            match task {
-                Ok(task) => worker.run(job, &task),
-                Err(0) => job.give_up(),
-                Err(_) => job.wait(IDLE_DURATION),
+            if let Some(task) = TaskStack::take(job, |hint| &mut hint.dfs.tasks) {
+                worker.run(job, &task);
             }
             if job.is_stopped() {
                 break;
@@ -153,15 +137,12 @@ impl Worker {
                     }
                 }
                 Halt::Paused if is_stopped => {
-                    ledger.tasks.push(backtracker.remaining_task());
-                    ledger.running -= 1;
+                    ledger.tasks.finish([backtracker.remaining_task()]);
                     return;
                 }
-                Halt::Paused if ledger.tasks.is_empty() => ledger.tasks.extend(backtracker.split()),
-                Halt::Paused => {}
+                Halt::Paused => ledger.tasks.share(|| backtracker.split()),
                 Halt::Exhausted => {
-                    ledger.running -= 1;
-                    if ledger.running == 0 && ledger.tasks.is_empty() {
+                    if ledger.tasks.finish([]) {
                         conclude(job, ledger);
                     }
                     return;

@@ -80,7 +80,8 @@ pub(super) fn palette(picture: &RgbImage, is_mostly_flat: bool) -> Option<Vec<Rg
     };
     // Similar colours are usually noise. But if they are all that a small image has, they were chosen on purpose.
     let is_pixel_art = || {
-        picture.width().max(picture.height()) <= MAX_PIXEL_ART_SIDE && picture.pixels().unique().nth(MAX_COLOURS).is_none()
+        picture.width().max(picture.height()) <= MAX_PIXEL_ART_SIDE
+            && picture.pixels().unique().nth(MAX_COLOURS).is_none()
     };
     let is_noisy = !exact.as_ref().is_some_and(is_well_separated) && !is_pixel_art();
     (is_mostly_flat && is_noisy).then(|| palette_from_flat_areas(picture)).flatten().or(exact)
@@ -116,7 +117,10 @@ fn exact_palette(picture: &RgbImage) -> Option<Vec<Rgb>> {
     };
     let colours = shades.into_iter().filter(|colour| !is_blend(colour)).collect_vec();
     // If most pixels are blends, the image is a grey photograph in which a few shades happen to fill a square.
-    let is_mostly_pure = || 2 * picture.pixels().filter(|pixel| colours.contains(&pixel.0)).count() >= picture.pixels().len();
+    let is_mostly_pure = || {
+        2 * picture.pixels().filter(|pixel| colours.contains(&pixel.0)).count()
+            >= picture.pixels().len()
+    };
     (colours.len() <= MAX_COLOURS && is_mostly_pure()).then_some(colours)
 }
 

@@ -128,7 +128,9 @@ fn classify(
 ) -> ColouredGrid {
     let max_colours = colours.map(usize::from);
     let pixels = match (threshold, palette, max_colours) {
-        (None, Some(palette), _) if palette == [BLACK] => drawing::classify(picture, vec![WHITE, BLACK]),
+        (None, Some(palette), _) if palette == [BLACK] => {
+            drawing::classify(picture, vec![WHITE, BLACK])
+        }
         (None, Some(palette), _) => drawing::classify(picture, palette),
         (None, None, Some(count @ 2..)) => photograph::cluster(picture, count + 1),
         _ => {

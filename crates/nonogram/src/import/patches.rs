@@ -33,7 +33,8 @@ fn for_each_patch(pixels: &Grid, mut visit: impl FnMut(Patch, &[u32])) {
             continue;
         }
         let (row, column) = (first / width, first % width);
-        let mut patch = Patch { colour: colours[first], area: 0, bounds: [row..row, column..column] };
+        let mut patch =
+            Patch { colour: colours[first], area: 0, bounds: [row..row, column..column] };
         members.clear();
         members.push(first as u32);
         while let Some(&pixel) = members.get(patch.area) {
@@ -58,7 +59,9 @@ fn for_each_patch(pixels: &Grid, mut visit: impl FnMut(Patch, &[u32])) {
 pub(super) fn without_dust(pixels: &Grid, cells: usize) -> (Grid, Vec<Patch>) {
     // The margins are not yet known, so a cell's size is estimated from the largest patch, which the puzzle must hold.
     let mut largest = 0;
-    for_each_patch(pixels, |patch, _| largest = largest.max(if patch.colour == 0 { 0 } else { patch.extent() }));
+    for_each_patch(pixels, |patch, _| {
+        largest = largest.max(if patch.colour == 0 { 0 } else { patch.extent() })
+    });
     let max_extent = MAX_DUST_EXTENT * largest as f64 / cells as f64;
 
     let (width, mut cleaned, mut patches) = (pixels.width(), pixels.cells().to_vec(), Vec::new());

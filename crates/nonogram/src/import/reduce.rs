@@ -48,7 +48,9 @@ pub(super) fn to_colours(
     while inks.len() > count {
         let harm = |&(lost, kept): &(usize, usize)| {
             let weight = if kept == 0 { BACKGROUND_HARM_FACTOR } else { 1.0 };
-            weight * (areas[lost] as f32).sqrt() * difference(&lab(&palette[lost]), &lab(&palette[kept]))
+            weight
+                * (areas[lost] as f32).sqrt()
+                * difference(&lab(&palette[lost]), &lab(&palette[kept]))
         };
         let pairs = inks.iter().copied().cartesian_product(inks.iter().copied().chain([0]));
         let merges = pairs.filter(|&(lost, kept)| lost != kept && palette[lost] != BLACK);

@@ -61,7 +61,7 @@ pub(super) fn shrink(
     size_of: impl Fn(Frame) -> (usize, usize),
 ) -> Grid {
     let whole = Frame::whole(pixels.height(), pixels.width());
-    
+
     let (pixels, patches) = match has_margins || keeps_strokes {
         true => without_dust(&pixels, size_of(whole).0.max(size_of(whole).1)),
         false => (pixels, Vec::new()),
@@ -159,11 +159,13 @@ impl Sampler<'_> {
     fn coverage(&self, cell: [usize; 2]) -> [usize; MAX_COLOURS] {
         let [rows, columns] = [0, 1].map(|axis| self.pixels_of(axis, cell[axis]));
         let (height, width) = (self.pixels.height() as isize, self.pixels.width() as isize);
-        let inside = iproduct!(rows.start.max(0)..rows.end.min(height), columns.start.max(0)..columns.end.min(width));
+        let inside = iproduct!(
+            rows.start.max(0)..rows.end.min(height),
+            columns.start.max(0)..columns.end.min(width)
+        );
         let mut counts = [0; MAX_COLOURS];
         inside.for_each(|at| counts[usize::from(self.colour_at(at.into()))] += 1);
         counts[0] = rows.len() * columns.len() - counts[1..].iter().sum::<usize>();
-        counts[usize::from(self.colour_at(at.into()))] += 1);
         counts
     }
 
@@ -177,7 +179,8 @@ impl Sampler<'_> {
     /// Scans along `axis`, and gives a cell to each run of `colour` that has none.
     fn restore_strokes(&mut self, colour: u8, axis: usize) {
         let length = [self.pixels.height(), self.pixels.width()][axis] as isize;
-        let span = self.pixel_at(axis, 0.0).max(0)..self.pixel_at(axis, self.size[axis] as f64).min(length);
+        let span = self.pixel_at(axis, 0.0).max(0)
+            ..self.pixel_at(axis, self.size[axis] as f64).min(length);
         for line in 0..self.size[1 - axis] {
             let centre = self.pixel_at(1 - axis, line as f64 + 0.5);
             let hits = span
@@ -204,9 +207,13 @@ impl Sampler<'_> {
                 self.cells[index] == colour && before[index] != colour
             };
             let is_crossed = |position: isize| {
-                self.pixels_of(1 - axis, line).any(|across| self.colour_at(oriented(axis, position, across)) == colour)
+                self.pixels_of(1 - axis, line)
+                    .any(|across| self.colour_at(oriented(axis, position, across)) == colour)
             };
-            if is_stroke(along - 1) && is_stroke(along + 1) && self.pixels_of(axis, along).all(is_crossed) {
+            if is_stroke(along - 1)
+                && is_stroke(along + 1)
+                && self.pixels_of(axis, along).all(is_crossed)
+            {
                 *self.cell(oriented(axis, along, line)) = colour;
             }
         }

@@ -1,13 +1,12 @@
 //! `exact-variant`: the propagating search of a variant, on any number of threads.
 //!
-//! The threads share a stack of unfinished tasks, each of which is a domain for every cell. Whenever the stack is empty,
-//! a thread puts its largest open alternative there. At the end of a turn a thread puts back all that it has left.
+//! The threads share a [`TaskStack`], in which each task is a domain for every cell.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use portfolio_puzzle::Grid;
-use portfolio_race::{Bid, FirstPass, FirstPassJob, Job, Method, Pace, Profile, Turn};
+use portfolio_race::{Bid, FirstPass, FirstPassJob, Job, Method, Pace, Profile, TaskStack, Turn};
 use portfolio_variants::Variant;
 use portfolio_variants::solver::{Network, Search, Step};
 
@@ -19,17 +18,12 @@ const MAX_FIRST_STEPS: u64 = 40_000;
 pub(super) const STEPS_PER_POLL: u64 = 4000;
 /// The work of building a network, in nominal CPU-seconds.
 pub(super) const WORK_PER_NETWORK: f64 = 1e-3;
-/// How long a thread sleeps when another has all the remaining work.
-const IDLE_DURATION: Duration = Duration::from_micros(100);
 
 /// The progress of all the threads on one variant.
 pub struct Ledger {
     /// The first search, from which each thread copies the network and what has been learned.
     pioneer: Search,
-    /// The tasks that no thread is running. The last is the next in depth-first order.
-    tasks: Vec<Vec<u16>>,
-    /// The number of tasks that threads are running.
-    running: usize,
+    tasks: TaskStack<Vec<u16>>,
     /// The number of solutions that have been offered.
     solutions: u64,
 }
@@ -39,8 +33,8 @@ impl Ledger {
     pub(super) fn of<'a>(hint: &'a mut Option<Box<Self>>, variant: &Variant) -> &'a mut Self {
         hint.get_or_insert_with(|| {
             let network = Arc::new(Network::new(variant));
-            let tasks = vec![network.domains().to_vec()];
-            Box::new(Self { pioneer: Search::new(network), tasks, running: 0, solutions: 0 })
+            let tasks = TaskStack::new(network.domains().to_vec());
+            Box::new(Self { pioneer: Search::new(network), tasks, solutions: 0 })
         })
     }
 
@@ -80,15 +74,9 @@ impl Method<Sudoku> for VariantSearch {
             .resume()
             .unwrap_or_else(|| Box::new(Ledger::of(&mut job.hint(), variant).new_search()));
         while !job.is_stopped() {
-            let task = {
-                let mut hint = job.hint();
-                let ledger = Ledger::of(&mut hint, variant);
-                ledger.tasks.pop().inspect(|_| ledger.running += 1).ok_or(ledger.running)
-            };
-            match task {
-                Ok(domains) => run_task(job, variant, &mut search, &domains),
-                Err(0) => job.give_up(),
-                Err(_) => job.wait(IDLE_DURATION),
+            if let Some(domains) = TaskStack::take(job, |hint| &mut Ledger::of(hint, variant).tasks)
+            {
+                run_task(job, variant, &mut search, &domains);
             }
         }
         turn.pause(search);
@@ -101,8 +89,8 @@ impl Method<Sudoku> for VariantSearch {
 fn first_pass(job: &mut FirstPassJob<'_, Sudoku>) -> f64 {
     let Some(variant) = job.instance().variant().filter(|_| !job.is_stopped()) else { return 0.0 };
     let mut hint = job.hint().take();
-    let Ledger { pioneer: search, tasks, .. } = Ledger::of(&mut hint, variant);
-    search.start(&tasks[0]);
+    let search = &mut Ledger::of(&mut hint, variant).pioneer;
+    search.start(Arc::clone(search.network()).domains());
     let (mut found, mut is_settled) = (0, false);
     while !is_settled && search.steps() < MAX_FIRST_STEPS {
         match search.advance(MAX_FIRST_STEPS - search.steps()) {
@@ -139,14 +127,11 @@ fn run_task(job: &Job<'_, Sudoku>, variant: &Variant, search: &mut Search, domai
             job.offer_numbered(Grid::from_cells(variant.side(), digits), ledger.solutions);
         }
         if step == Step::Exhausted || is_stopped {
-            ledger.tasks.extend(search.take_remaining());
-            ledger.running -= 1;
-            if ledger.running == 0 && ledger.tasks.is_empty() {
+            if ledger.tasks.finish(search.take_remaining()) {
                 job.conclude(ledger.solutions);
             }
             return;
-        } else if ledger.tasks.is_empty() {
-            ledger.tasks.extend(search.split());
         }
+        ledger.tasks.share(|| search.split());
     }
 }
