@@ -72,6 +72,11 @@ pub(super) fn is_mostly_flat(picture: &RgbImage) -> bool {
     2 * shades(picture, true).count() >= picture.pixels().len()
 }
 
+/// Returns whether a puzzle could have all of the image's shades as its colours.
+pub(super) fn has_few_shades(picture: &RgbImage) -> bool {
+    picture.pixels().dedup().unique().nth(MAX_COLOURS).is_none()
+}
+
 /// Returns the colours of a drawing, or `None` for a photograph.
 pub(super) fn palette(picture: &RgbImage, is_mostly_flat: bool) -> Option<Vec<Rgb>> {
     let exact = exact_palette(picture);
@@ -79,10 +84,8 @@ pub(super) fn palette(picture: &RgbImage, is_mostly_flat: bool) -> Option<Vec<Rg
         colours.iter().map(lab).array_combinations().all(|[a, b]| difference(&a, &b) >= MAX_NOISE)
     };
     // Similar colours are usually noise. But if they are all that a small image has, they were chosen on purpose.
-    let is_pixel_art = || {
-        picture.width().max(picture.height()) <= MAX_PIXEL_ART_SIDE
-            && picture.pixels().unique().nth(MAX_COLOURS).is_none()
-    };
+    let is_pixel_art =
+        || picture.width().max(picture.height()) <= MAX_PIXEL_ART_SIDE && has_few_shades(picture);
     let is_noisy = !exact.as_ref().is_some_and(is_well_separated) && !is_pixel_art();
     (is_mostly_flat && is_noisy).then(|| palette_from_flat_areas(picture)).flatten().or(exact)
 }
@@ -126,7 +129,8 @@ fn exact_palette(picture: &RgbImage) -> Option<Vec<Rgb>> {
 
 /// Groups the shades of the flat pixels around the commonest ones. Returns `None` if they form no tight groups.
 fn palette_from_flat_areas(picture: &RgbImage) -> Option<Vec<Rgb>> {
-    let histogram = shades(picture, true).counts();
+    let mut histogram = FxHashMap::<Rgb, usize>::default();
+    shades(picture, true).for_each(|shade| *histogram.entry(shade).or_default() += 1);
     let commonest_first =
         histogram.iter().sorted_by_key(|&(shade, count)| (std::cmp::Reverse(count), shade));
     // Each group has its commonest shade, and the number of pixels that match that shade.

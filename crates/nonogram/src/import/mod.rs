@@ -18,7 +18,7 @@ mod zoom;
 
 use std::io::{self, BufRead, Seek};
 
-use image::{RgbImage, Rgba, RgbaImage};
+use image::{RgbImage, Rgba, RgbaImage, imageops};
 use portfolio_puzzle::Grid;
 use portfolio_puzzle::input::read_image;
 use portfolio_puzzle::render::{BLACK, Rgb, WHITE, lightness};
@@ -32,6 +32,11 @@ const MAX_PICTURE_SIDE: usize = 16_384;
 
 /// Larger images are first sampled down to this many pixels a side, to save memory.
 const MAX_WORKING_SIDE: usize = 4096;
+
+/// Larger images with many shades are averaged down to at most this many pixels a side, to save time.
+const MAX_ANALYSED_SIDE: u32 = 1500;
+/// An image is averaged down only for a puzzle of up to this many cells a side, so that each cell still has several pixels.
+const MAX_CELLS_FOR_AVERAGING: usize = 200;
 
 /// A photograph with more pixels a side than this is scaled down by default.
 const MAX_UNSCALED_PHOTOGRAPH_SIDE: usize = 100;
@@ -77,7 +82,19 @@ pub fn design(file: impl BufRead + Seek, settings: Settings) -> io::Result<Impor
     if picture.is_empty() {
         return Err(io::Error::other("the picture has no pixels"));
     }
-    Ok(convert(&picture, settings))
+    Ok(convert(&reduce_for_speed(picture, settings), settings))
+}
+
+/// Averages a large image down to [`MAX_ANALYSED_SIDE`], if the puzzle is much smaller still. An image with few shades
+/// is left as it is, because its lines may be only one pixel wide.
+fn reduce_for_speed(picture: RgbImage, Settings { size, side, .. }: Settings) -> RgbImage {
+    let step = picture.width().max(picture.height()).div_ceil(MAX_ANALYSED_SIDE);
+    let cells =
+        size.map(|(height, width)| height.max(width)).or(side).unwrap_or(DEFAULT_SCALED_SIDE);
+    if step == 1 || cells > MAX_CELLS_FOR_AVERAGING || drawing::has_few_shades(&picture) {
+        return picture;
+    }
+    imageops::thumbnail(&picture, picture.width().div_ceil(step), picture.height().div_ceil(step))
 }
 
 fn convert(picture: &RgbImage, settings: Settings) -> Imported {

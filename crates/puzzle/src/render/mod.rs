@@ -86,13 +86,13 @@ pub fn drawing_time(
     size: (usize, usize),
     has_figures: bool,
 ) -> Duration {
-    const PNG_SECONDS_PER_PIXEL: f64 = 2.75e-9;
+    let png_seconds_per_pixel = if has_figures { 16e-9 } else { 4e-9 };
     const GIF_SECONDS_PER_SQUARE: f64 = 1.1e-6;
     const SVG_SECONDS_PER_SQUARE: f64 = 0.45e-6;
     let area = (size.0 * size.1) as f64;
     Duration::from_secs_f64(match format {
         PictureFormat::Png => {
-            PNG_SECONDS_PER_PIXEL * area * png::pixels_per_square(size, has_figures).pow(2) as f64
+            png_seconds_per_pixel * area * png::pixels_per_square(size, has_figures).pow(2) as f64
         }
         PictureFormat::Gif => GIF_SECONDS_PER_SQUARE * area,
         PictureFormat::Svg => SVG_SECONDS_PER_SQUARE * squares as f64,

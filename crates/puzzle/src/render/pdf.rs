@@ -11,7 +11,7 @@ use krilla::outline::{Outline, OutlineNode};
 use krilla::page::PageSettings;
 use krilla::paint::{Fill, LineCap, LineJoin, Paint, Stroke, StrokeDash};
 use krilla::surface::Surface;
-use krilla::text::TextDirection;
+use krilla::text::{GlyphId, KrillaGlyph, TextDirection};
 
 use super::figure::DASH_LENGTH;
 use super::page::Group;
@@ -70,6 +70,23 @@ fn paint([red, green, blue]: Rgb) -> Paint {
     }
 }
 
+/// Returns the glyphs of a text that has only digits. They need no shaping, which would take most of the time.
+fn glyphs_of_number(text: &str, font: Font) -> Option<Vec<KrillaGlyph>> {
+    let glyph = |(index, letter): (usize, char)| {
+        let id = font.face()?.glyph_index(letter).filter(|_| letter.is_ascii_digit())?;
+        Some(KrillaGlyph::new(
+            GlyphId::new(id.0.into()),
+            font.char_width(letter)?,
+            0.0,
+            0.0,
+            0.0,
+            index..index + 1,
+            None,
+        ))
+    };
+    text.char_indices().map(glyph).collect()
+}
+
 fn draw(
     surface: &mut Surface<'_>,
     fonts: &[krilla::text::Font; 2],
@@ -81,18 +98,15 @@ fn draw(
     let fill_with = |colour| Fill { paint: paint(colour), ..Fill::default() };
     match figure {
         Figure::Text { text, .. } if text.is_empty() => {}
-        Figure::Text { start, size, text, font, ink, .. } => {
-            let ((x, y), font) = (place(start), fonts[*font as usize].clone());
+        Figure::Text { start, size, text, font: weight, ink, .. } => {
+            let ((x, y), font) = (place(start), fonts[*weight as usize].clone());
             surface.set_stroke(None);
             surface.set_fill(Some(fill_with(*ink)));
-            surface.draw_text(
-                Point::from_xy(x, y),
-                font,
-                scale * size,
-                text,
-                false,
-                TextDirection::Auto,
-            );
+            let (start, size) = (Point::from_xy(x, y), scale * size);
+            match glyphs_of_number(text, *weight) {
+                Some(glyphs) => surface.draw_glyphs(start, &glyphs, font, text, size, false),
+                None => surface.draw_text(start, font, size, text, false, TextDirection::Auto),
+            }
         }
         Figure::Shape { points, fill, pen } => {
             let mut path = PathBuilder::new();

@@ -34,8 +34,27 @@ pub(super) fn fill_rectangle(
 
 /// Draws figures. `transform` converts their units to pixels, and must scale both axes alike.
 pub(super) fn draw(image: &mut Pixmap, figures: &[Figure], transform: Transform) {
+    let height = image.height() as f32;
     for figure in figures {
-        draw_figure(image, figure, transform);
+        // Stroking is slow even if all of it is clipped, so figures above or below the bitmap are skipped.
+        let [top, bottom] = vertical_extent(figure).map(|y| transform.sy * y + transform.ty);
+        if top < height && bottom > 0.0 {
+            draw_figure(image, figure, transform);
+        }
+    }
+}
+
+/// Returns bounds on the top and the bottom of a figure.
+fn vertical_extent(figure: &Figure) -> [f32; 2] {
+    match figure {
+        Figure::Text { start: (_, y), size, .. } => [y - 2.0 * size, y + size],
+        Figure::Shape { points, pen, .. } => {
+            let width = pen.map_or(0.0, |pen| pen.width);
+            let widen = |[top, bottom]: [f32; 2], &(_, y): &(f32, f32)| {
+                [top.min(y - width), bottom.max(y + width)]
+            };
+            points.iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen)
+        }
     }
 }
 
