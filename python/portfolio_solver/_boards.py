@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._flags import Boundary
+from ._native import Life
 
 # The cells of a board in Kaggle's two contests. A 2-D array with other rows may be a single board.
 ROW_LENGTHS = (625, 400)
@@ -67,6 +68,36 @@ def as_ids(values: Iterable[object]) -> list[str]:
     return [str(v).removesuffix(".0") if isinstance(v, is_float) else str(v) for v in values]
 
 
+def starts_of(boards: Sequence[Life], starts: ArrayLike) -> NDArray[Any]:
+    """Converts the starts for some boards from a data frame or from flat rows."""
+    names = [board.id for board in boards if board.id is not None]
+    return matching(
+        starts, names if len(names) == len(boards) else None, boards[0].boundary == "dead"
+    )
+
+
+def matching(starts: ArrayLike, ids: list[str] | None, is_by_column: bool) -> NDArray[Any]:
+    """Returns the starts as square boards. A table's rows are put in the order of `ids`."""
+    table = Table.of(starts, "start")
+    if table is None:
+        return unflatten(np.asarray(starts), is_by_column)
+    rows = table.rows
+    if table.ids is not None and ids is not None:
+        positions = {name: position for position, name in enumerate(table.ids)}
+        if missing := [name for name in ids if name not in positions]:
+            raise ValueError(f"the starts have no row with the id {missing[0]}")
+        rows = rows[[positions[name] for name in ids]]
+    return unflatten(rows, table.is_from_2013)
+
+
+def unflatten(array: NDArray[Any], is_by_column: bool) -> NDArray[Any]:
+    """Turns flat rows into square boards. Any other array is returned as it is."""
+    if array.ndim != 2 or (side := math.isqrt(array.shape[1])) ** 2 != array.shape[1]:
+        return array
+    boards = array.reshape(len(array), side, side)
+    return boards.transpose(0, 2, 1) if is_by_column else boards
+
+
 class Boards:
     """The arguments of `reverse_life`, with the boards in the shape (boards, height, width)."""
 
@@ -88,7 +119,7 @@ class Boards:
                 "stops must have 3 dimensions, or be rows of 625 or 400 cells,"
                 f" and its shape is {array.shape}"
             )
-        self.stops = self.unflatten(array, self.is_by_column)
+        self.stops = unflatten(array, self.is_by_column)
 
         if deltas is None and table and (in_table := column(stops, "delta")) is not None:
             deltas = numeric(in_table)
@@ -99,28 +130,7 @@ class Boards:
         self.ids = as_ids(ids) if ids is not None else table.ids if table else None
         if self.ids is not None and not len(self.ids) == len(set(self.ids)) == len(array):
             raise ValueError(f"there must be a different id for each of the {len(array)} boards")
-        self.starts = None if starts is None else self.matching(starts)
-
-    def matching(self, starts: ArrayLike) -> NDArray[Any]:
-        """Returns the starts in the order of the stops. Two tables are matched by id."""
-        table = Table.of(starts, "start")
-        if table is None:
-            return self.unflatten(np.asarray(starts), self.is_by_column)
-        rows = table.rows
-        if table.ids is not None and self.ids is not None:
-            positions = {name: position for position, name in enumerate(table.ids)}
-            if missing := [name for name in self.ids if name not in positions]:
-                raise ValueError(f"starts has no row with the id {missing[0]}")
-            rows = rows[[positions[name] for name in self.ids]]
-        return self.unflatten(rows, table.is_from_2013)
-
-    @staticmethod
-    def unflatten(array: NDArray[Any], is_by_column: bool) -> NDArray[Any]:
-        """Turns flat rows into square boards. Any other array is returned as it is."""
-        if array.ndim != 2 or (side := math.isqrt(array.shape[1])) ** 2 != array.shape[1]:
-            return array
-        boards = array.reshape(len(array), side, side)
-        return boards.transpose(0, 2, 1) if is_by_column else boards
+        self.starts = None if starts is None else matching(starts, self.ids, self.is_by_column)
 
     def like_stops(self, boards: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Flattens the boards if the stops were given as flat rows."""

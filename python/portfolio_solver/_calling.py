@@ -6,7 +6,7 @@ import inspect
 import textwrap
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from . import _native
 from ._native import Instance
@@ -27,7 +27,7 @@ PROGRESS_HELP = (
 class Interrupted(KeyboardInterrupt):
     """Raised when Ctrl-C stops a call. `results` holds what the call would return so far."""
 
-    def __init__(self, results: object) -> None:
+    def __init__(self, results: Any) -> None:
         super().__init__("the best answers so far are in `results`: try sys.last_value.results")
         self.results = results
 
@@ -77,6 +77,6 @@ def as_list(instances: Instances) -> list[Instance]:
 
 def joined(value: object, separator: str) -> object:
     """Converts a tuple such as (30, 20) to the text that the library parses, such as "30x20"."""
-    if isinstance(value, tuple | list):
+    if isinstance(value, Iterable) and not isinstance(value, str | range):
         return separator.join("" if part is None else str(part) for part in value)
-    return value
+    return f"{value[0]}{separator}{value[-1]}" if isinstance(value, range) and value else value

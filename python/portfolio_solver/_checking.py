@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._calling import Instances, as_list, call, with_keywords
 from ._flags import BenchFlags, Path
-from ._native import Instance
+from ._native import Instance, Life
 from ._result import Result
 
 if TYPE_CHECKING:
@@ -95,7 +95,8 @@ def verify(
 
     Arguments:
         answers: A file of answers, or one array or result per instance. For a single instance it
-            may be a single array or result.
+            may be a single array or result. Life starts may also be flat rows or a submission's
+            data frame, as in `reverse_life`.
         certificate: The folder that `prove` wrote, in place of `answers`.
     """
     if (answers is None) == (certificate is None):
@@ -105,6 +106,16 @@ def verify(
     given: Any = [] if answers is None or file is not None else answers
     if isinstance(given, Result) or (isinstance(instances, Instance) and _is_one_grid(given)):
         given = [given]
+    boards = [instance for instance in listed if isinstance(instance, Life)]
+    if boards and len(boards) == len(listed) and getattr(given, "ndim", None) == 2:
+        from ._boards import starts_of
+
+        given = starts_of(boards, given)
+    given = list(given)
+    for number, (instance, item) in enumerate(zip(listed, given, strict=False), 1):
+        # Any start is an inexact answer to any board of its size, so the verifier cannot notice.
+        if isinstance(instance, Life) and isinstance(item, Result) and item.instance != instance:
+            raise ValueError(f"result {number} is for another board, or for another delta")
     grids = [item.answer if isinstance(item, Result) else item for item in given]
 
     def convert(raw: tuple[list[str], int, list[str]]) -> Verification:
@@ -125,7 +136,7 @@ def verify(
 def _is_one_grid(answers: Any) -> bool:
     import numpy as np
 
-    return np.ndim(answers) == 2
+    return not hasattr(answers, "columns") and np.ndim(answers) == 2
 
 
 @with_keywords("bench")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pathlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,9 +38,11 @@ class Book:
 
 
 @with_keywords("read")
-def read(*paths: Path, **flags: Unpack[ReadFlags]) -> list[Instance]:
+def read(*paths: Path | Iterable[Path], **flags: Unpack[ReadFlags]) -> list[Instance]:
     """Reads the instances in files or folders, in any format that the command supports."""
-    return _native.read(list(paths), flags)
+    groups = ([item] if isinstance(item, str | os.PathLike) else item for item in paths)
+    listed = [path for group in groups for path in group]
+    return _native.read(listed, flags) if listed else []
 
 
 @with_keywords("write")
@@ -67,8 +70,8 @@ def draw(items: Drawable, path: Path | None = None, **flags: Unpack[WriteFlags])
     listed = [items] if isinstance(items, Instance | Result) else list(items)
     instances = as_list(item.instance if isinstance(item, Result) else item for item in listed)
     answers = [item.answer if isinstance(item, Result) else None for item in listed]
-    if path is None:
-        flags["output_format"] = "svg"
+    if path is None and flags.setdefault("output_format", "svg") != "svg":
+        raise ValueError("only SVG can be returned, so other formats need a path")
     return call(
         lambda bar: _native.convert(instances, answers, path, flags, bar),
         None,
@@ -78,7 +81,10 @@ def draw(items: Drawable, path: Path | None = None, **flags: Unpack[WriteFlags])
 
 @with_keywords("limits")
 def book(file: Path, path: Path, *, progress: bool | None = None, **flags: Unpack[Limits]) -> Book:
-    """Makes the book that the TOML file `file` describes, and writes it to `path` as a PDF."""
+    """Makes the book that the TOML file `file` describes, and writes it to `path` as a PDF.
+
+    Raises TimeoutError, and writes nothing, if the time limit runs out first.
+    """
     return call(
         lambda bar: _native.book(file, path, flags, bar),
         progress,

@@ -144,7 +144,8 @@ class Result:
         return Result, (self._instance, self._json, self._answers, self._certificate)
 
     def __repr__(self) -> str:
-        return f"<Result {self._parsed()}>"
+        fields = {name: value for name, value in self._parsed().items() if name != "others"}
+        return f"<Result {fields}>"
 
     def _repr_svg_(self) -> str | None:
         return self._instance._repr_svg_(self.answer)

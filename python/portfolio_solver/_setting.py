@@ -106,16 +106,21 @@ def generate(
 ) -> Sequence[Instance]:
     """Returns `count` new instances. `kind` is "life", "nonogram" or "sudoku".
 
-    The same `seed` gives the same instances as it does in the command. A size or a range may be a
-    tuple, as in `size=(30, 20)` and `clues=(22, 26)`. If time runs out, the list is shorter, and
-    there is a warning.
+    The same `seed` gives the same instances as it does in the command. A nonogram's size or a range may
+    be a tuple, as in `size=(30, 20)` and `clues=(22, 26)`. If time runs out, the list is
+    shorter, and there is a warning.
     """
     for name, number in [("count", count), ("seed", seed)]:
         if number is not None and not 0 <= number < 2**64:
             raise ValueError(f"{name} cannot be {number}")
-    keywords = flags | {
-        key: joined(flags[key], SEPARATORS[key]) for key in flags.keys() & SEPARATORS
+    separators = {
+        key: text for key, text in SEPARATORS.items() if key != "size" or kind == "nonogram"
     }
+    keywords = flags | {
+        key: joined(flags[key], separators[key]) for key in flags.keys() & separators
+    }
+    if flags.get("unique") is False:
+        keywords["allow_ambiguous"] = True
     return call(lambda bar: _native.generate(kind, count, seed, keywords, bar), progress, list)
 
 

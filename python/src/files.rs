@@ -1,9 +1,10 @@
 //! The native parts of `read`, `write`, `draw` and `book`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::mpsc::channel;
 
-use portfolio::{BookReport, ConvertOptions, Input, Output};
+use portfolio::{BookReport, ConvertOptions, Input, Label, Output};
 use pyo3::exceptions::PyTimeoutError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -61,7 +62,16 @@ pub(crate) fn convert(
     if instances.is_empty() {
         return Err(crate::instances::value_error("there is no puzzle to write"));
     }
-    let (input, keywords) = (to_input(&instances), collect("write", keywords)?);
+    let (mut input, keywords) = (to_input(&instances), collect("write", keywords)?);
+    // A file in which two instances have the same id could not be read back, so they are then numbered by position.
+    let ids = HashSet::<_>::from_iter(
+        (0..instances.len())
+            .map(|index| Label::of_instance(&input.labels, index))
+            .map(|label| label.id),
+    );
+    if ids.len() < instances.len() {
+        input.labels.clear();
+    }
     let (mut options, files): (ConvertOptions, OutputKeywords) =
         (parse(&keywords)?, parse(&keywords)?);
     options.race = parse_limits(&keywords)?;

@@ -11,7 +11,7 @@ use portfolio::{
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDelta, PyDict, PyList, PyTuple};
+use pyo3::types::{PyDelta, PyDict, PyString};
 
 use crate::running::exception;
 
@@ -142,10 +142,16 @@ pub(crate) fn collect(function: &str, arguments: &Bound<'_, PyDict>) -> PyResult
         if !known.contains(&name) {
             return Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")));
         }
-        let is_sequence = value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>();
-        let items = if is_sequence { value.extract()? } else { vec![value] };
-        let texts: Vec<OsString> =
-            items.iter().map(to_argument).filter_map(Result::transpose).collect::<PyResult<_>>()?;
+        let is_many = !value.is_instance_of::<PyString>() && !value.hasattr("__fspath__")?;
+        let items = match value.try_iter().ok().filter(|_| is_many) {
+            Some(items) => items.collect::<PyResult<_>>()?,
+            None => vec![value],
+        };
+        let texts: Vec<OsString> = items
+            .iter()
+            .map(|item| to_argument(&name, item))
+            .filter_map(Result::transpose)
+            .collect::<PyResult<_>>()?;
         if !texts.is_empty() {
             collected.0.insert(name.trim_end_matches('_').into(), texts);
         }
@@ -154,14 +160,21 @@ pub(crate) fn collect(function: &str, arguments: &Bound<'_, PyDict>) -> PyResult
 }
 
 /// Converts a keyword's value to command-line text, or to `None` for the default.
-fn to_argument(value: &Bound<'_, PyAny>) -> PyResult<Option<OsString>> {
-    match value.cast::<PyBool>() {
-        Ok(switch) => Ok(switch.is_true().then(|| "true".into())),
+fn to_argument(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Option<OsString>> {
+    let is_number = || value.is_instance(&value.py().import("numbers")?.getattr("Number")?);
+    match value.extract::<bool>() {
+        Ok(switch) => Ok(switch.then(|| "true".into())),
         Err(_) if value.is_none() => Ok(None),
         Err(_) if value.is_instance_of::<PyDelta>() => {
-            to_argument(&value.call_method0("total_seconds")?)
+            to_argument(name, &value.call_method0("total_seconds")?)
         }
         Err(_) if value.hasattr("__fspath__")? => Ok(Some(value.extract::<PathBuf>()?.into())),
-        Err(_) => value.str()?.extract().map(Some),
+        Err(_) if value.is_instance_of::<PyString>() || is_number()? => {
+            value.str()?.extract().map(Some)
+        }
+        Err(_) => Err(PyTypeError::new_err(format!(
+            "{name} must be text, a number or a path, not {}",
+            value.get_type()
+        ))),
     }
 }

@@ -21,13 +21,13 @@ const ENOENT: i32 = 2;
 /// What a call returned, and whether Ctrl-C interrupted it.
 pub(crate) type Interruptible<T> = (T, bool);
 
+pub(crate) fn missing_file(path: &std::path::Path) -> PyErr {
+    PyFileNotFoundError::new_err((ENOENT, "No such file or directory", path.as_os_str().to_owned()))
+}
+
 pub(crate) fn exception(error: &Error) -> PyErr {
     if let Some(path) = error.missing_file() {
-        return PyFileNotFoundError::new_err((
-            ENOENT,
-            "No such file or directory",
-            path.as_os_str().to_owned(),
-        ));
+        return missing_file(path);
     }
     let message = error.to_string();
     match error.kind() {

@@ -10,7 +10,7 @@ use pyo3::types::PyDict;
 use crate::instances::{Instance, to_input};
 use crate::keywords::{OutputKeywords, collect, parse, parse_limits};
 use crate::results::{OwnedRecord, ResultParts, into_results};
-use crate::running::{Interruptible, exception, run};
+use crate::running::{Interruptible, exception, missing_file, run};
 
 type Results = PyResult<Interruptible<Vec<ResultParts>>>;
 
@@ -20,6 +20,12 @@ pub(crate) fn solve_options(keywords: &Keywords) -> PyResult<(SolveOptions, Outp
     options.race = parse_limits(keywords)?;
     options.methods.splr = portfolio::cli::splr();
     options.history = files.history;
+    // A merge would skip a missing file with only a warning.
+    if let Some(path) =
+        options.prior.from.iter().find(|path| !path.exists() && path.as_os_str() != "-")
+    {
+        return Err(missing_file(path));
+    }
     Ok((options, files))
 }
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from helpers import SMALL_SUDOKU, command
 
@@ -119,7 +120,7 @@ def test_a_colour_nonogram_is_drawn_in_its_palette():
         lambda: ps.read("xq4_153", start="gone"),
         lambda: ps.solve(ps.Sudoku(SMALL_SUDOKU), from_="gone"),
         lambda: ps.solve(ps.Sudoku(SMALL_SUDOKU), certificates="gone"),
-        lambda: ps.merge(ps.Sudoku(SMALL_SUDOKU), from_="gone"),
+        lambda: ps.merge(ps.Sudoku(SMALL_SUDOKU), from_=[".", "gone"]),
         lambda: ps.verify(ps.Sudoku(SMALL_SUDOKU), "gone"),
         lambda: ps.verify(ps.Sudoku(SMALL_SUDOKU), certificate="gone"),
         lambda: ps.bench(ps.Sudoku(SMALL_SUDOKU), "out", baseline="gone"),
@@ -133,3 +134,27 @@ def test_a_missing_file_raises_file_not_found(call):
     with pytest.raises(FileNotFoundError) as caught:
         call()
     assert caught.value.filename == "gone"
+
+
+def test_answers_never_replace_the_file_that_the_instances_came_from():
+    ps.write(ps.generate("life", 2, seed=1, size=8, delta=1), "test.csv")
+    boards = ps.read(Path().glob("*.csv"))
+    with pytest.raises(ValueError, match="is an input"):
+        ps.solve(boards, output="test.csv")
+    ps.write(boards + boards, "test.csv")
+    assert ps.read("test.csv") == boards + boards
+
+
+def test_deepest_goes_beyond_the_default_delta():
+    [result] = ps.solve(ps.Life([[1, 1, 1]]), deepest=np.True_, time_limit=30)
+    assert result.delta > 1 and ps.verify(result.instance, result).exact == 1
+
+
+def test_a_keyword_takes_any_iterable_and_refuses_other_objects():
+    puzzle = ps.Sudoku(SMALL_SUDOKU)
+    [result] = ps.solve(puzzle, methods={"cadical"}, seed=np.int64(1))
+    assert result.method == "cadical"
+    with pytest.raises(TypeError, match="from_"):
+        ps.merge(puzzle, from_=[result])
+    puzzles = ps.generate("nonogram", 4, 1, size=10, density=0.3, unique=False)
+    assert not all(result.unique for result in ps.solve(puzzles, unique=True))

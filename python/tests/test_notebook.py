@@ -26,6 +26,8 @@ def test_a_data_frame_gives_a_whole_submission_with_its_own_ids(boundary, limit)
     assert np.array_equal(submission.drop(columns="id"), starts)
     checked = ps.verify(ps.read("test.csv"), "submission.csv")
     assert checked and checked.mean_error == errors.sum() / 600
+    assert ps.verify(ps.read("test.csv"), starts) == checked
+    assert ps.verify(ps.read("test.csv"), submission[::-1]) == checked
     assert command("verify", "test.csv", "--answers=submission.csv").returncode == 0
 
     _, resumed = ps.reverse_life(frame, starts=submission[::-1], methods="trivial")
@@ -58,6 +60,12 @@ def test_a_training_frame_s_starts_are_not_used_unless_they_are_passed():
         ps.reverse_life(frame.assign(stop_7=np.nan), 1)
     with pytest.raises(ValueError, match="different id"):
         ps.reverse_life(frame.assign(id=3), 1)
+
+
+def test_a_result_for_another_board_is_not_scored():
+    boards = ps.generate("life", 2, seed=1, size=8, delta=1)
+    with pytest.raises(ValueError, match="another board"):
+        ps.verify(boards, ps.solve(boards)[::-1])
 
 
 def test_known_cells_hold_in_the_answer():

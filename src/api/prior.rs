@@ -239,7 +239,9 @@ impl OpenPrior {
         let all = Vec::from_iter(
             self.contributions.iter().map(|contribution| contribution.lock().clone()),
         );
-        for warning in all.iter().filter_map(Contribution::mismatch).filter(|_| expects_matches) {
+        // Answers in memory cannot be mismatched, however poor they are.
+        let files = all.iter().filter(|contribution| *contribution.name != *MEMORY_SOURCE);
+        for warning in files.filter_map(Contribution::mismatch).filter(|_| expects_matches) {
             reporter.warning(&warning);
         }
         if !all.is_empty() {

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use portfolio_life_search::Query;
-use portfolio_platform::is_same_file;
-use portfolio_puzzle::error::{Error, require};
+use portfolio_puzzle::error::Error;
 use portfolio_puzzle::input::Label;
 
 use super::event::Event;
@@ -12,6 +11,7 @@ use super::input::Input;
 use super::output::Output;
 use super::registry::Instance;
 use super::solve::{Report, SolveOptions, solve};
+use super::sources::refuse_same_file;
 
 /// Searches for a still life, an oscillator or a spaceship, and writes the result to every output.
 ///
@@ -58,14 +58,5 @@ fn with_defaults(query: &Query, has_other_question: bool) -> Query {
 }
 
 fn refuse_to_replace(query: &Query, output: Option<&Path>) -> Result<(), Error> {
-    for (input, output) in
-        query.file.iter().chain(&query.stator).filter_map(|input| Some((input, output?)))
-    {
-        require!(
-            !is_same_file(input, output),
-            "{} is an input, and would be lost if the output went there",
-            output.display()
-        );
-    }
-    Ok(())
+    refuse_same_file(query.file.iter().chain(&query.stator).map(AsRef::as_ref), output)
 }

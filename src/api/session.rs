@@ -93,7 +93,7 @@ pub(super) fn run(
         .transpose()?;
     let sources = Sources::new(input)?;
     for output in &outputs {
-        sources.refuse_to_replace(output.path())?;
+        sources.refuse_to_replace_with_answers(output.path())?;
     }
 
     let paths = Vec::from_iter(outputs.iter().filter_map(Output::path).map(PathBuf::from));

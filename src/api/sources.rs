@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use portfolio_platform::{is_database, is_stdin_redirected};
+use portfolio_platform::{is_database, is_same_file, is_stdin_redirected};
 use portfolio_puzzle::error::{Error, require};
 use portfolio_puzzle::input::{Label, Lines, ParseError, Source, extension};
 use portfolio_puzzle::{Capabilities, Claim, Grid};
@@ -87,12 +87,22 @@ impl Sources {
         let stdin = self.reads_stdin().then(|| Source::new("-"));
         let in_options = Vec::from_iter(self.input.options.files().map(Source::new));
         let mut inputs = self.list.iter().chain(&stdin).chain(&in_options);
-        require!(
-            !inputs.any(|source| source.is_at(output) && holds_puzzles(source)),
-            "{} is an input, and would be lost if the output went there",
-            output.display()
-        );
-        Ok(())
+        let is_input = inputs.any(|source| source.is_at(output) && holds_puzzles(source));
+        if is_input { Err(is_an_input(output)) } else { Ok(()) }
+    }
+
+    /// Like [`Sources::refuse_to_replace`], but also protects the files that instances in memory were read from.
+    pub(super) fn refuse_to_replace_with_answers(
+        &self,
+        output: Option<&Path>,
+    ) -> Result<(), Error> {
+        let mut origins = self.input.labels.iter().flatten().map(Label::source).dedup();
+        if let Some(path) =
+            output.filter(|path| origins.any(|origin| Source::new(origin).is_at(path)))
+        {
+            return Err(is_an_input(path));
+        }
+        self.refuse_to_replace(output)
     }
 
     /// Returns the names of the files that the instances come from, even for instances that are now in memory.
@@ -277,6 +287,23 @@ impl Sources {
             detected.or(by_extension)
         }
     }
+}
+
+/// Returns the error for an output that would overwrite an input.
+fn is_an_input(output: &Path) -> Error {
+    Error::options(format!(
+        "{} is an input, and would be lost if the output went there",
+        output.display()
+    ))
+}
+
+/// Fails if `output` is the same file as one of the `inputs`.
+pub(super) fn refuse_same_file<'a>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    output: Option<&Path>,
+) -> Result<(), Error> {
+    let clash = output.filter(|output| inputs.into_iter().any(|input| is_same_file(input, output)));
+    clash.map_or(Ok(()), |output| Err(is_an_input(output)))
 }
 
 /// Reads a file of answers in any supported format.

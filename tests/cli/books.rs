@@ -65,6 +65,17 @@ fn the_file_in_the_manual_makes_a_book() {
 }
 
 #[test]
+fn rules_that_a_section_shares_are_printed_once() {
+    let folder = book(
+        "paper = 'a5'\n[[section]]\nheading = 'K'\ngenerate = 'sudoku'\nvariant = 'killer'\ncount = 3\nper_page = 2\n",
+    );
+    folder.run("book book.toml -o p.svg").exits(0);
+    let mentions = ["p-3.svg", "p-4.svg"]
+        .map(|page| texts(&folder, page).join(" ").matches("in a cage").count());
+    assert_eq!(mentions, [1, 0]);
+}
+
+#[test]
 fn the_binding_margin_is_on_the_inner_edge() {
     let folder = book(&format!("paper = 'a5'\nbinding_margin = '1in'\n{SUDOKUS}"));
     folder.run("book book.toml -o p.svg").exits(0);
@@ -146,6 +157,11 @@ fn a_mistake_is_reported_with_its_line() {
         (&format!("{SUDOKUS}symmetry = 'round'"), "book.toml:8: "),
         (&format!("{SUDOKUS}spoil = true"), "book.toml:8: `spoil` is not a key"),
         (&format!("{SUDOKUS}per_page = 0"), "book.toml:8: `per_page`: expected"),
+        (
+            &format!("{SUDOKUS}per_page = 12\nlabel = '{}'", "m".repeat(60)),
+            "too small to read: shorten",
+        ),
+        (&SUDOKUS.replace("Small", &"W".repeat(99)), "the heading is too long"),
         (&format!("{SUDOKUS}clues = 3"), "book.toml:2: no puzzle has"),
     ] {
         let folder = book(text);

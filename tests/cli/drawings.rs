@@ -208,3 +208,38 @@ fn similar_colours_are_kept_if_they_were_chosen_on_purpose() {
     assert_eq!(import(&ground, "in.jpg", "--size 20").1.len(), 3);
     assert_eq!(import(&RgbImage::new(2, 2), "in.png", "").0, [[BLACK; 2]; 2]);
 }
+
+#[test]
+fn a_horizon_gains_no_stripe_and_the_ground_stays_at_the_bottom() {
+    const GRASS: [u8; 3] = [60, 170, 60];
+    for horizon in [290.0, 297.0, 301.0, 308.0] {
+        let landscape = drawing(|x, y| match (x - 200.0).hypot(y - 180.0) {
+            ..60.0 => [20, 110, 40],
+            _ if y > horizon => GRASS,
+            _ => SKY,
+        });
+        let (rows, palette) = import(&landscape, "in.jpg", "--size 20x20");
+        assert!(
+            is_near(rows[19][0], GRASS) && rows.iter().all(|row| row[0] != palette[1]),
+            "{horizon}"
+        );
+    }
+}
+
+#[test]
+fn a_white_subject_on_a_transparent_background_keeps_its_shape_and_its_details() {
+    let snowball = image::RgbaImage::from_fn(200, 200, |x, y| {
+        let distance = (f64::from(x) - 100.0).hypot(f64::from(y) - 100.0);
+        image::Rgba(if distance < 15.0 {
+            [0, 0, 0, 255]
+        } else {
+            [255, 255, 255, if distance < 90.0 { 255 } else { 0 }]
+        })
+    });
+    let folder = Folder::new();
+    snowball.save(folder.path("in.png")).unwrap();
+    folder
+        .run("generate nonogram --picture in.png --size 20")
+        .exits(0)
+        .says("on #aad7f0: #000000 #ffffff");
+}

@@ -86,6 +86,10 @@ impl Capabilities for Life {
     }
 
     fn ask(instance: Instance, settings: &Settings) -> Result<Instance, String> {
+        // A delta of 1 is the default, and is useless as a limit on the depth, so it stands for no limit.
+        let is_unlimited =
+            settings.options.deepest && instance.objective().is_none() && instance.delta() == 1;
+        let instance = if is_unlimited { instance.at_delta(super::MAX_STEPS) } else { instance };
         settings.options.ask(instance).map_err(|cause| cause.to_string())
     }
 

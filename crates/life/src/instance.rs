@@ -44,7 +44,7 @@ pub enum InvalidInstance {
     )]
     NotSquare(Symmetry),
     /// A cell that is known to be alive lies outside every possible start.
-    #[error("the known cell at row {}, column {} lies off the board", .0 + 1, .1 + 1)]
+    #[error("the known cell at row {}, column {}, counting from 1, lies off the board", .0 + 1, .1 + 1)]
     OffTheBoard(isize, isize),
     /// The deepest ancestor was asked for together with a margin, constraints or the smallest start.
     #[error(

@@ -109,7 +109,10 @@ impl Sheet for Picture {
             (Some(row), Some(column)) => Some(self.cell_square(row * self.puzzle.width() + column)),
             (Some(row), None) => self.clue_square(&self.puzzle.rows()[row], left - 1 - x),
             (None, Some(column)) => self.clue_square(&self.puzzle.columns()[column], top - 1 - y),
-            (None, None) => None,
+            // The corner shows a background that is not white, which an unsolved grid would otherwise hide.
+            (None, None) => Some(self.puzzle.rgb(0))
+                .filter(|&fill| fill != WHITE && (y + 1, x + 1) == (top, left))
+                .map(|fill| Square { fill, text: String::new(), symbol: ' ' }),
         }
     }
 }

@@ -318,6 +318,11 @@ pub trait Capabilities: Persist<Instance: Clone> {
         Self::sheet(instance, [None; 2])
     }
 
+    /// If [`Capabilities::unsolved`] prints rules under the puzzle, returns their text and the sheet without them.
+    fn separate_rules(_: &Self::Instance) -> Option<(String, Box<dyn Sheet>)> {
+        None
+    }
+
     /// Draws an answer with as little else as possible, for the back of a book.
     fn compact_answer(instance: &Self::Instance, answer: &Self::Answer) -> Option<Box<dyn Sheet>> {
         Self::sheet(instance, [Some(answer), None])

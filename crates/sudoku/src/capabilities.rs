@@ -177,6 +177,11 @@ impl Capabilities for Sudoku {
         puzzle.marks().is_none().then(|| Box::new(Picture::new(puzzle, [None; 2])) as _)
     }
 
+    fn separate_rules(puzzle: &Puzzle) -> Option<(String, Box<dyn Sheet>)> {
+        let rules = crate::drawing::rules_text(puzzle.variant()?);
+        Some((rules, Box::new(Picture::new(puzzle, [None; 2]).without_rules())))
+    }
+
     fn compact_answer(puzzle: &Puzzle, answer: &Grid) -> Option<Box<dyn Sheet>> {
         Some(Box::new(Picture::compact(puzzle, answer)))
     }

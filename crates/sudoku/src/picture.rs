@@ -59,6 +59,10 @@ impl Picture {
         }
     }
 
+    pub(super) fn without_rules(self) -> Self {
+        Self { rules: Default::default(), ..self }
+    }
+
     /// Draws the digits of an answer and the regions, but none of a variant's other clues.
     pub(super) fn compact(puzzle: &Puzzle, answer: &Grid) -> Self {
         let irregular = puzzle.variant().filter(|_| !puzzle.has_boxes());

@@ -39,7 +39,13 @@ fn clues(lines: &Bound<'_, PyAny>) -> PyResult<Vec<Clue>> {
         Ok((length != Some(0)).then_some(block))
     };
     let clue = |line: PyResult<Bound<'_, PyAny>>| {
-        let blocks: PyResult<Vec<_>> = line?.try_iter()?.map(|item| block(item?)).collect();
+        let blocks: PyResult<Vec<_>> = line?
+            .try_iter()
+            .map_err(|_| {
+                PyTypeError::new_err("each clue must be a list of blocks, as in [[2], [1, 1]]")
+            })?
+            .map(|item| block(item?))
+            .collect();
         Ok(blocks?.into_iter().flatten().collect())
     };
     lines.try_iter()?.map(clue).collect()

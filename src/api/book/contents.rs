@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use itertools::Itertools;
 use portfolio_platform::ThreadPool;
 use portfolio_puzzle::error::{Error, ErrorKind, require};
 use portfolio_puzzle::input::Label;
@@ -32,6 +33,10 @@ const MAX_REPORTED_FAULTS: usize = 20;
 /// A section with its puzzles drawn.
 pub(super) struct Chapter<'a> {
     pub(super) section: &'a Section,
+    /// The section's text, followed by any rules that all its puzzles share.
+    pub(super) text: String,
+    /// Whether `text` has those rules, so that the puzzles need not repeat them.
+    states_rules: bool,
     pub(super) puzzles: Vec<Captioned>,
     pub(super) answers: Vec<Captioned>,
     /// For each puzzle, the smallest side in points at which its squares can be read and written in.
@@ -122,8 +127,19 @@ impl<'a> Collector<'a> {
         };
         let labels: Option<Vec<_>> = self.pool.install(|| solved.par_iter().map(label).collect());
 
-        let mut chapter =
-            Chapter { section, puzzles: Vec::new(), answers: Vec::new(), min_sides: Vec::new() };
+        let mut rules = entries.iter().map(|Entry { instance, .. }| {
+            with_puzzle!(instance.puzzle(), P => Some(P::separate_rules(P::unwrap(instance)?)?.0))
+        });
+        let shared_rules = rules.all_equal_value().ok().flatten();
+        let text = format!("{}\n\n{}", section.text, shared_rules.as_deref().unwrap_or_default());
+        let mut chapter = Chapter {
+            section,
+            text,
+            states_rules: shared_rules.is_some(),
+            puzzles: Vec::new(),
+            answers: Vec::new(),
+            min_sides: Vec::new(),
+        };
         for ((entry, (instance, answer)), label) in
             entries.iter().zip(&solved).zip(labels.ok_or_else(stopped)?)
         {
@@ -239,8 +255,12 @@ impl<'a> Collector<'a> {
         reporter: &mut Reporter<'_>,
     ) -> Option<()> {
         let instance = P::unwrap(instance)?;
-        let (puzzle, answer) =
-            (P::unsolved(instance)?, P::compact_answer(instance, &P::from_grid(answer).ok()?)?);
+        let puzzle = if chapter.states_rules {
+            P::separate_rules(instance)?.1
+        } else {
+            P::unsolved(instance)?
+        };
+        let answer = P::compact_answer(instance, &P::from_grid(answer).ok()?)?;
         self.count += 1;
         let number = self.count;
         let first =

@@ -1,7 +1,9 @@
 //! Lays out a book: the title page, the table of contents and the sections. Lengths are in points.
 
-use portfolio_puzzle::error::Error;
-use portfolio_puzzle::render::{Align, Area, Font, POINTS_PER_MILLIMETRE, Page, PageSetup, Slots};
+use portfolio_puzzle::error::{Error, require};
+use portfolio_puzzle::render::{
+    Align, Area, Font, MIN_FONT_SIZE, POINTS_PER_MILLIMETRE, Page, PageSetup, Slots,
+};
 
 use super::answers;
 use super::contents::Chapter;
@@ -119,8 +121,7 @@ fn write_introduction(page: &mut Page, mut area: Area, text: &str) -> Area {
 
 /// Returns the slots for `per_page` puzzles, and the area that the section's text leaves on its first page.
 fn slots_for(setup: PageSetup, chapter: &Chapter<'_>, per_page: usize) -> (Slots, Area) {
-    let area =
-        write_introduction(&mut Page::new(setup.paper), body(setup, 1), &chapter.section.text);
+    let area = write_introduction(&mut Page::new(setup.paper), body(setup, 1), &chapter.text);
     (Slots::best(area, per_page, &chapter.puzzles), area)
 }
 
@@ -142,14 +143,35 @@ pub(super) fn check_fit(setup: PageSetup, chapter: &Chapter<'_>) -> Result<(), E
         )
     };
     let per_page = chapter.section.per_page;
-    let Some((number, [side, needed])) = first_misfit(per_page) else { return Ok(()) };
+    let Some((number, [side, needed])) = first_misfit(per_page) else {
+        return check_texts(setup, chapter);
+    };
     let advice = match (1..per_page).rev().find(|&count| first_misfit(count).is_none()) {
+        Some(1) => "set `per_page` to 1".into(),
         Some(count) => format!("set `per_page` to {count} or less"),
-        None => "use larger paper, a smaller puzzle or a shorter `text`".into(),
+        None if chapter.section.text.is_empty() => "use larger paper or a smaller `size`".into(),
+        None => "use larger paper, a smaller `size` or a shorter `text`".into(),
     };
     Err(Error::options(chapter.section.place.locate(format!(
         "puzzle {number} of the section would be too small to read, with squares of {side:.1} mm where it needs {needed:.1} mm: {advice}"
     ))))
+}
+
+/// Fails if the heading, or the texts above a puzzle, would have to shrink too far to fit on one line.
+fn check_texts(setup: PageSetup, chapter: &Chapter<'_>) -> Result<(), Error> {
+    let (section, (slots, area)) =
+        (chapter.section, slots_for(setup, chapter, chapter.section.per_page));
+    require!(
+        TEXT_SIZE * Font::Bold.width(&section.heading) <= area.width,
+        "{}",
+        section.place.locate("the heading is too long for the page: move some of it to `text`")
+    );
+    let cramped =
+        chapter.puzzles.iter().position(|puzzle| slots.caption_size(area, puzzle) < MIN_FONT_SIZE);
+    cramped.map_or(Ok(()), |index| {
+        let cause = format!("the title and the label of puzzle {} of the section would be too small to read: shorten them, or lower `per_page`", index + 1);
+        Err(Error::options(section.place.locate(cause)))
+    })
 }
 
 /// Returns all the pages of a book whose chapters have passed [`check_fit`].
@@ -163,7 +185,7 @@ pub(super) fn pages(book: &BookFile, chapters: &[Chapter<'_>]) -> Vec<Page> {
         for (index, puzzles) in chapter.puzzles.chunks(section.per_page).enumerate() {
             main.add(&section.heading, index == 0, |page, area| {
                 let area =
-                    write_introduction(page, area, if index == 0 { &section.text } else { "" });
+                    write_introduction(page, area, if index == 0 { &chapter.text } else { "" });
                 slots.draw(page, area, puzzles);
             });
         }

@@ -13,7 +13,6 @@ mod table;
 use std::path::Path;
 use std::time::Instant;
 
-use portfolio_platform::is_same_file;
 use portfolio_puzzle::error::{Error, ErrorKind, require};
 use portfolio_puzzle::render::DocumentInfo;
 use portfolio_race::Options;
@@ -21,6 +20,7 @@ use portfolio_race::Options;
 use super::event::{Event, ProgressUpdate, Reporter};
 use super::output::Output;
 use super::pages::{PAGE_FORMATS, PageOutput};
+use super::sources::refuse_same_file;
 use contents::Collector;
 use file::BookFile;
 
@@ -67,14 +67,7 @@ fn run(
         PAGE_FORMATS.join(", .")
     );
     let book = BookFile::read(path)?;
-    let check_path = |output: &Path| {
-        require!(
-            !book.inputs().chain([path]).any(|input| is_same_file(input, output)),
-            "{} is an input, and would be lost if the output went there",
-            output.display()
-        );
-        Ok(())
-    };
+    let check_path = |output: &Path| refuse_same_file(book.inputs().chain([path]), Some(output));
     output.path().map(check_path).transpose()?;
     let mut output = PageOutput::open(output, &format)?;
     reporter.send(Event::Ready);

@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
                 let options = options
                     .iter()
                     .map(String::as_str)
-                    .filter(|&name| name != "picture")
+                    .filter(|name| !["picture", "threshold", "background"].contains(name))
                     .collect_vec();
                 check_keys(&[&["count"], &options[..]].concat())?;
                 let count =
@@ -80,7 +80,11 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 let options = recipe_keys(PuzzleKind::Nonogram);
-                let options = options.iter().map(String::as_str).collect_vec();
+                let options = options
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|&name| name != "density")
+                    .collect_vec();
                 let shared = options
                     .iter()
                     .copied()

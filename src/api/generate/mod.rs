@@ -11,7 +11,7 @@ use std::path::Path;
 pub use life::LifeRecipe;
 pub use nonogram::{NonogramRecipe, Size};
 pub use picture::{Change, Preview};
-use portfolio_platform::is_same_file;
+
 use portfolio_puzzle::error::{Error, require};
 use portfolio_puzzle::{FormatUse, option};
 use portfolio_race::Options;
@@ -23,6 +23,7 @@ use super::keywords::{Keyword, Keywords, keywords_of};
 use super::output::Output;
 use super::registry::{Instance, PuzzleKind};
 use super::runner::Runner;
+use super::sources::refuse_same_file;
 
 /// The kind of puzzle to generate, and its settings.
 #[derive(Clone, Debug, clap::Subcommand)]
@@ -134,13 +135,7 @@ pub fn generate<'a>(
         )),
         Recipe::Sudoku(_) => output.choose_format(&["txt", "sdm", "csv", "json"]),
     }?;
-    if let Some((picture, path)) = recipe.picture().zip(output.path()) {
-        require!(
-            !is_same_file(picture, path),
-            "{} is an input, and would be lost if the output went there",
-            path.display()
-        );
-    }
+    refuse_same_file(recipe.picture(), output.path())?;
     let mut run = Generation::new(
         Runner::new(output, &limits, Reporter::new(&mut on_event))?,
         count,

@@ -150,7 +150,7 @@ fn generate(
         shape.side() <= MAX_SIDE || requirements.is_some(),
         "a minimal puzzle over {MAX_SIDE} cells a side takes hours: give {} or {}",
         option("rating"),
-        option("givens")
+        option("clues")
     );
     let pool = std::sync::Arc::clone(&run.runner.pool);
     let Some(requirements) = requirements else {
@@ -237,7 +237,7 @@ impl SudokuRecipe {
         let side = self.size.side();
         require!(
             self.size == Shape::CLASSIC || basic::can_generate(side, &rating),
-            "no puzzle has a rating in that range: a {side}x{side} is {}",
+            "no puzzle has that rating: a {side}x{side} is {}",
             if side == 4 {
                 "always easy"
             } else {
@@ -253,8 +253,13 @@ impl SudokuRecipe {
         let is_wanted = |count: &usize| clues.as_ref().is_none_or(|wanted| wanted.contains(count));
         let mut possible = all.filter(|count| is_wanted(count) && symmetry.allows(side, *count));
         let min = possible.next().ok_or_else(|| {
+            let groups = if *symmetry == Symmetry::None {
+                ""
+            } else {
+                ", and must suit the symmetry, which groups cells in twos or fours"
+            };
             Error::options(format!(
-                "no puzzle has that number of clues: it must be from {fewest} to {most}, and must suit the symmetry, which groups cells in twos or fours"
+                "no puzzle has that number of clues: it must be from {fewest} to {most}{groups}"
             ))
         })?;
         let clues = min..=possible.next_back().unwrap_or(min);

@@ -49,9 +49,11 @@ const MAX_STROKE_COLOURS: usize = 6;
 const MAX_STROKE_SAMPLES: usize = 50_000;
 
 /// An edge pixel is compared first with the colours that occur within this many pixels of it.
-const NEIGHBOURHOOD_RADIUS: usize = 2;
+const NEIGHBOURHOOD_RADIUS: usize = 4;
 /// The RGB distance that is added to the error of a colour that does not occur nearby.
 const DISTANT_COLOUR_PENALTY: f32 = 20.0;
+/// The further penalty on the edge between two colours, where JPEG often produces shades that resemble a third.
+const EDGE_PENALTY: f32 = 40.0;
 /// The share of a pixel that a thin stroke must cover. It is below a half, because a stroke can straddle two pixels.
 const MIN_STROKE_SHARE: f32 = 0.35;
 
@@ -220,13 +222,14 @@ pub(super) fn classify(picture: &RgbImage, palette: Vec<Rgb>) -> ColouredGrid {
 fn unmix(shade: Rgb, palette: &[Rgb], nearby: u32) -> u8 {
     let is_nearby = |colour: &usize| nearby >> colour & 1 == 1;
     let bases = (0..palette.len()).filter(|colour| nearby == 0 || is_nearby(colour));
+    let edge_penalty = if nearby.count_ones() > 1 { EDGE_PENALTY } else { 0.0 };
     let explain = |(base, other): (usize, usize)| {
         let Blend { share, error } = Blend::fit(shade, [palette[base], palette[other]]);
         match is_nearby(&other) {
             true => (error, if share > 0.5 { other } else { base }),
             // Of two colours that explain a stroke equally well, the one that needs less diluting is likelier.
             false => (
-                error + DISTANT_COLOUR_PENALTY * (2.0 - share),
+                error + edge_penalty + DISTANT_COLOUR_PENALTY * (2.0 - share),
                 if share > MIN_STROKE_SHARE { other } else { base },
             ),
         }

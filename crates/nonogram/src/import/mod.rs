@@ -1,6 +1,6 @@
 //! Converts an image file into a small grid with few colours.
 //!
-//! The image is flattened onto white, and enlarged pixel art is reduced to its original size. A *drawing*, which has
+//! Transparency is removed, and enlarged pixel art is reduced to its original size. A *drawing*, which has
 //! only a few colours, keeps them. Anything else counts as a photograph, and becomes black and white unless colours are
 //! requested.
 //!
@@ -14,14 +14,15 @@ mod patches;
 mod photograph;
 mod reduce;
 mod shrink;
+mod transparency;
 mod zoom;
 
 use std::io::{self, BufRead, Seek};
 
-use image::{RgbImage, Rgba, RgbaImage, imageops};
+use image::{RgbImage, imageops};
 use portfolio_puzzle::Grid;
 use portfolio_puzzle::input::read_image;
-use portfolio_puzzle::render::{BLACK, Rgb, WHITE, lightness};
+use portfolio_puzzle::render::{BLACK, Rgb, WHITE};
 
 use super::MAX_SIDE;
 use super::generate::ColouredGrid;
@@ -47,9 +48,6 @@ const DEFAULT_SCALED_SIDE: usize = 40;
 
 /// Strokes are preserved in any image of which at most this fraction is not background, such as a scanned sketch.
 const MAX_LINE_ART_INK: f64 = 0.25;
-
-/// The [`lightness`], out of 2,550, from which a pixel counts as white.
-const MIN_WHITE_LIGHTNESS: u32 = 2300;
 
 /// Options for the conversion. Any that is `None` is chosen to suit the image.
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,7 +75,7 @@ pub struct Imported {
 /// Reads an image from `file`, and converts it to a grid.
 pub fn design(file: impl BufRead + Seek, settings: Settings) -> io::Result<Imported> {
     let decoded = read_image(file, MAX_PICTURE_SIDE, MAX_WORKING_SIDE)?.into_rgba8();
-    let picture = zoom::undo_enlargement(flatten_onto_white(&decoded));
+    let picture = zoom::undo_enlargement(transparency::flatten(&decoded));
     drop(decoded);
     if picture.is_empty() {
         return Err(io::Error::other("the picture has no pixels"));
@@ -173,20 +171,4 @@ fn classify(
         Some(count) => reduce::to_colours(pixels, count),
         None => pixels,
     }
-}
-
-/// Removes transparency by blending with white. A white shape on a transparent background would vanish, so it becomes
-/// black.
-fn flatten_onto_white(picture: &RgbaImage) -> RgbImage {
-    let is_transparent = |pixel: &Rgba<u8>| pixel[3] < 128;
-    let is_white = |&Rgba([red, green, blue, _]): &Rgba<u8>| {
-        lightness(&[red, green, blue]) >= MIN_WHITE_LIGHTNESS
-    };
-    let is_white_shape = picture.pixels().any(is_transparent)
-        && picture.pixels().all(|pixel| is_transparent(pixel) || is_white(pixel));
-    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
-        let Rgba([red, green, blue, alpha]) = picture[(x, y)];
-        let ink = if is_white_shape { BLACK } else { [red, green, blue] };
-        ink.map(|channel| 255 - (u32::from(255 - channel) * u32::from(alpha) / 255) as u8).into()
-    })
 }

@@ -40,14 +40,23 @@ impl Frame {
         self.size.map(|length| (length * scale).round().max(1.0) as usize).into()
     }
 
-    /// Widens or heightens the frame around its centre, so that its cells are square.
-    fn padded_for(self, cells: [usize; 2]) -> Self {
+    /// Widens or heightens the frame so that its cells are square. It stays centred, unless it touches just one
+    /// of two opposite edges of the `whole` image. It is then cut off there, as the ground is, and stays on that edge.
+    fn padded_for(self, cells: [usize; 2], whole: Self) -> Self {
         let pitch = (self.size[0] / cells[0] as f64).max(self.size[1] / cells[1] as f64);
         let size = cells.map(|count| count as f64 * pitch);
-        Self {
-            start: [0, 1].map(|axis| self.start[axis] - (size[axis] - self.size[axis]) / 2.0),
-            size,
-        }
+        let start = |axis: usize| {
+            let share_before = match (
+                self.start[axis] == 0.0,
+                self.start[axis] + self.size[axis] == whole.size[axis],
+            ) {
+                (true, false) => 0.0,
+                (false, true) => 1.0,
+                _ => 0.5,
+            };
+            self.start[axis] - share_before * (size[axis] - self.size[axis])
+        };
+        Self { start: [0, 1].map(start), size }
     }
 }
 
@@ -71,7 +80,7 @@ pub(super) fn shrink(
     let frame = match subject {
         // The subject is padded if the grid has other proportions. If they differ only by rounding, it is stretched.
         Some(subject) if subject.scaled_to(cells[0].max(cells[1])) != cells.into() => {
-            subject.padded_for(cells)
+            subject.padded_for(cells, whole)
         }
         _ => subject.unwrap_or(whole),
     };

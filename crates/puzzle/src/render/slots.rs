@@ -21,6 +21,13 @@ pub struct Captioned {
     pub sheet: Box<dyn Sheet>,
 }
 
+impl Captioned {
+    /// Returns the width of both texts and the gap between them, as a multiple of the font size.
+    fn text_width(&self) -> f32 {
+        Font::Bold.width(&self.caption) + Font::Regular.width(&self.label) + 1.0
+    }
+}
+
 /// An arrangement of slots in rows and columns.
 #[derive(Clone, Copy, Debug)]
 pub struct Slots {
@@ -60,9 +67,14 @@ impl Slots {
             .min(MAX_SQUARE_SIDE)
     }
 
+    /// Returns the font size at which the item's caption and label fit side by side above its slot.
+    pub fn caption_size(self, area: Area, item: &Captioned) -> f32 {
+        CAPTION_SIZE.min(self.slot(area, 0).width / item.text_width())
+    }
+
     /// Draws the sheets in the first slots, row by row.
     pub fn draw(self, page: &mut Page, area: Area, sheets: &[Captioned]) {
-        for (index, Captioned { caption, label, sheet }) in sheets.iter().enumerate() {
+        for (index, item @ Captioned { caption, label, sheet }) in sheets.iter().enumerate() {
             let (slot, side) = (self.slot(area, index), self.square_side(area, &**sheet));
             let centred =
                 |width: f32| Area { left: slot.left + (slot.width - width) / 2.0, width, ..slot };
@@ -70,9 +82,8 @@ impl Slots {
             page.draw_sheet(&**sheet, (picture.left, slot.top + CAPTION_HEIGHT), side);
 
             // The texts line up with the picture, unless they need more room than it has.
-            let text_width = Font::Bold.width(caption) + Font::Regular.width(label) + 1.0;
-            let size = CAPTION_SIZE.min(slot.width / text_width);
-            let line = centred(picture.width.max(size * text_width));
+            let size = self.caption_size(area, item);
+            let line = centred(picture.width.max(size * item.text_width()));
             page.write(caption, line, Font::Bold, size, Align::Left);
             page.write(label, line, Font::Regular, size, Align::Right);
         }

@@ -8,7 +8,8 @@ use crate::render::table;
 /// The statistics for one source.
 #[derive(Clone, Debug, Default)]
 pub struct Contribution {
-    pub(crate) name: Arc<str>,
+    /// The source's name in messages.
+    pub name: Arc<str>,
     /// The number of answers that passed the verifier.
     pub(super) verified: usize,
     /// The number of instances whose best answer comes from this source.

@@ -20,7 +20,7 @@ const BULB_RADIUS: f32 = 0.38;
 /// The distance from a cage's outline to the edges of its cells.
 const CAGE_INSET: f32 = 0.09;
 /// The font size of a cage's sum and of other small numbers, in cells.
-const SMALL_SIZE: f32 = 0.24;
+const SMALL_SIZE: f32 = 0.26;
 
 /// The colours of extra regions, which are used in turn.
 const REGION_COLOURS: [Rgb; 4] = [[222; 3], [205, 225, 240], [240, 228, 200], [215, 236, 215]];

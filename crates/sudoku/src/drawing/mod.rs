@@ -104,8 +104,8 @@ fn small_digits(
     })
 }
 
-/// Writes the rules under a grid whose picture is `width` cells wide and high. Also returns the height of the text.
-pub(crate) fn draw_rules(variant: &Variant, width: f32) -> (Vec<Figure>, f32) {
+/// States the variant's rules in words.
+pub(crate) fn rules_text(variant: &Variant) -> String {
     let side = variant.side();
     let units = if variant.region_cells().is_empty() {
         "row and column"
@@ -115,9 +115,29 @@ pub(crate) fn draw_rules(variant: &Variant, width: f32) -> (Vec<Figure>, f32) {
     let basic = format!("Each {units} holds the digits 1 to {side} once.");
     let rules =
         variant.clues().iter().map(|clue| clue.rule).dedup().filter(|&rule| rule != Rule::Given);
+    [&basic[..]].into_iter().chain(rules.map(|rule| statement(variant, rule) as &str)).join(" ")
+}
+
+/// Returns a rule in words, without the cases that the puzzle does not have.
+fn statement(variant: &Variant, rule: Rule) -> &'static str {
+    let has_only = |rule, value| variant.clues_of(rule).all(|clue| clue.value() == value);
+    match rule {
+        Rule::Difference if has_only(rule, 1) => "The digits at a white dot are consecutive.",
+        Rule::Ratio if has_only(rule, 2) => "One digit at a black dot is twice the other.",
+        Rule::NegativeRatio if has_only(Rule::Ratio, 2) => {
+            "Where there is no dot, neither neighbour is twice the other."
+        }
+        Rule::Cage if variant.clues_of(rule).all(|clue| !clue.values.is_empty()) => {
+            "The digits in a cage do not repeat, and sum to the number in its corner."
+        }
+        _ => rule.statement(),
+    }
+}
+
+/// Writes the rules under a grid whose picture is `width` cells wide and high. Also returns the height of the text.
+pub(crate) fn draw_rules(variant: &Variant, width: f32) -> (Vec<Figure>, f32) {
     let size = RULE_SIZE_RATIO * width;
-    let text = [&basic[..]].into_iter().chain(rules.map(|rule| rule.statement() as &str)).join(" ");
-    let lines = Font::Regular.wrap(&text, width / size);
+    let lines = Font::Regular.wrap(&rules_text(variant), width / size);
     let baseline = |index: usize| size * LINE_SPACING * (index as f32 + 1.3);
     let height = baseline(lines.len());
     let figure = |(index, text)| Figure::text((0.0, width + baseline(index)), size, text, BLACK);
