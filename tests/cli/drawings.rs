@@ -30,7 +30,9 @@ fn drawing(colour_at: impl Fn(f64, f64) -> [u8; 3]) -> RgbImage {
 fn import(picture: &RgbImage, name: &str, flags: &str) -> (Vec<Vec<[u8; 3]>>, Vec<[u8; 3]>) {
     let folder = Folder::new();
     picture.save(folder.path(name)).unwrap();
-    folder.run(&format!("generate nonogram --picture {name} -o out.xml {flags}")).exits(0);
+    folder
+        .run(format!("generate nonogram --picture {name} -o out.xml {flags}").trim_end())
+        .exits(0);
     let record = folder.run("solve out.xml --unique --json").exits(0).records().remove(0);
     assert_eq!(record["unique"], true);
     let rgb = |text: &Value| portfolio::nonogram::parse_colour(text.as_str().unwrap()).unwrap();
