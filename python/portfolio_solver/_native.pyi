@@ -14,7 +14,9 @@ _Progress: TypeAlias = Callable[[float, int, int | None, str | None], None]
 _Keywords: TypeAlias = Mapping[str, object]
 _Block: TypeAlias = int | tuple[int | None, int] | None
 _Palette: TypeAlias = Iterable[str | Sequence[int]]
-_ResultParts: TypeAlias = tuple[Instance, str, list[NDArray[np.uint8]], pathlib.Path | None]
+_ResultColumns: TypeAlias = tuple[
+    list[Instance], list[str], list[tuple[NDArray[np.uint8], ...]], list[pathlib.Path | None]
+]
 
 class Instance:
     @property
@@ -98,11 +100,11 @@ class Sudoku(Instance):
 
 def solve_or_merge(
     function: str, instances: Sequence[Instance], keywords: _Keywords, on_progress: _Progress
-) -> tuple[list[_ResultParts], bool]: ...
-def search(keywords: _Keywords, on_progress: _Progress) -> tuple[list[_ResultParts], bool]: ...
+) -> tuple[_ResultColumns, bool]: ...
+def search(keywords: _Keywords, on_progress: _Progress) -> tuple[_ResultColumns, bool]: ...
 def prove(
     instances: Sequence[Instance], folder: Path, keywords: _Keywords, on_progress: _Progress
-) -> tuple[list[_ResultParts], bool]: ...
+) -> tuple[_ResultColumns, bool]: ...
 def reverse_life(
     boards: Boards, rule: str, keywords: _Keywords, on_progress: _Progress
 ) -> tuple[tuple[NDArray[np.uint8], NDArray[np.int64]], bool]: ...

@@ -10,6 +10,8 @@ from ._flags import Boundary, Problem
 from ._native import Instance
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     import numpy as np
     from numpy.typing import NDArray
 
@@ -89,7 +91,7 @@ class Result:
         self,
         instance: Instance,
         json_record: str,
-        answers: list[NDArray[np.uint8]],
+        answers: Sequence[NDArray[np.uint8]],
         certificate: pathlib.Path | None,
     ) -> None:
         self._instance, self._json = instance, json_record

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _results(parts: list[_native._ResultParts]) -> list[Result]:
-    return [Result(*arguments) for arguments in parts]
+def _results(columns: _native._ResultColumns) -> list[Result]:
+    return list(map(Result, *columns))
 
 
 @with_keywords("solve")

@@ -1,7 +1,7 @@
 //! Conversions between NumPy arrays and grids.
 
 use numpy::ndarray::{ArrayView2, Dimension, Ix2};
-use numpy::{Element, PyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray};
+use numpy::{Element, PyArray, PyArray2, PyArrayMethods, PyReadonlyArray};
 use portfolio::Grid;
 use portfolio::life::Board;
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -67,5 +67,6 @@ pub(crate) fn extract_board(value: &Bound<'_, PyAny>, name: &str) -> PyResult<Bo
 }
 
 pub(crate) fn array<'py>(py: Python<'py>, grid: &Grid) -> PyResult<Bound<'py, PyArray2<u8>>> {
-    PyArray1::from_slice(py, grid.cells()).reshape([grid.height(), grid.width()])
+    let view = ArrayView2::from_shape([grid.height(), grid.width()], grid.cells());
+    Ok(PyArray2::from_array(py, &view.map_err(|error| PyValueError::new_err(error.to_string()))?))
 }

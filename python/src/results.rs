@@ -2,17 +2,21 @@
 
 use std::path::PathBuf;
 
-use numpy::PyArray2;
 use portfolio::race::Verified;
 use portfolio::{Grid, Label, Record};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::arrays::array;
 use crate::instances::Instance;
 
-/// The arguments of `Result`: the instance that was solved, the JSON record without its answers, the answers, and the
-/// folder of the certificate.
-pub(crate) type ResultParts = (Py<PyAny>, String, Vec<Py<PyArray2<u8>>>, Option<PathBuf>);
+/// The arguments of `Result`, as one list each: the instances that were solved, the JSON records without their answers,
+/// the answers, and the folders of the certificates.
+///
+/// This shape keeps Python's garbage collector cheap on large batches. There is no container for each result other than
+/// its tuple of answers, and the collector stops tracking a tuple of arrays.
+pub(crate) type ResultColumns =
+    (Vec<Py<PyAny>>, Vec<String>, Vec<Py<PyTuple>>, Vec<Option<PathBuf>>);
 
 /// An owned copy of a [`Record`], which can be made on the race's thread without the interpreter.
 pub(crate) struct OwnedRecord {
@@ -52,15 +56,13 @@ pub(crate) fn into_results(
     py: Python<'_>,
     instances: Vec<Py<Instance>>,
     records: Vec<OwnedRecord>,
-) -> PyResult<Vec<ResultParts>> {
+) -> PyResult<ResultColumns> {
     let mut records = records.into_iter();
     let parts = |(index, instance): (usize, Py<Instance>)| {
         let OwnedRecord { json, answers, certificate, solved } =
             records.next().unwrap_or_else(|| OwnedRecord::unread(index, instance.get()));
-        let answers = answers
-            .iter()
-            .map(|grid| array(py, grid).map(Bound::unbind))
-            .collect::<PyResult<_>>()?;
+        let arrays = answers.iter().map(|grid| array(py, grid)).collect::<PyResult<Vec<_>>>()?;
+        let answers = PyTuple::new(py, arrays)?.unbind();
         let instance = match solved {
             Some(solved) => Instance::wrap(py, *solved, instance.get().label.clone())?,
             None => instance.into_any(),

@@ -9,10 +9,10 @@ use pyo3::types::PyDict;
 
 use crate::instances::{Instance, to_input};
 use crate::keywords::{OutputKeywords, collect, parse, parse_limits};
-use crate::results::{OwnedRecord, ResultParts, into_results};
+use crate::results::{OwnedRecord, ResultColumns, into_results};
 use crate::running::{Interruptible, exception, missing_file, run};
 
-type Results = PyResult<Interruptible<Vec<ResultParts>>>;
+type Results = PyResult<Interruptible<ResultColumns>>;
 
 /// Returns the options of a race, and its files of answers.
 pub(crate) fn solve_options(keywords: &Keywords) -> PyResult<(SolveOptions, OutputKeywords)> {
@@ -59,7 +59,7 @@ pub(crate) fn solve_or_merge(
         (solve_options(&keywords)?, to_input(&instances));
     input.options = parse::<PuzzleOptions>(&keywords)?;
     if instances.is_empty() {
-        return Ok((Vec::new(), false));
+        return Ok((ResultColumns::default(), false));
     }
     let keep = |record: &Record<'_>| OwnedRecord::new(record, input.options.life.deepest);
     let (records, was_interrupted) =
@@ -97,7 +97,7 @@ pub(crate) fn prove(
     options.race = parse_limits(&keywords)?;
     options.methods.splr = portfolio::cli::splr();
     if instances.is_empty() {
-        return Ok((Vec::new(), false));
+        return Ok((ResultColumns::default(), false));
     }
     let keep = |record: &Record<'_>| OwnedRecord::new(record, false);
     let (records, was_interrupted) =
