@@ -12,7 +12,7 @@ use crate::keywords::{collect, parse};
 use crate::running::Interruptible;
 use crate::solving::{run_race, solve_options};
 
-/// The source of boards that have ids, as messages name it.
+/// The name that stands in for a file name in the labels of boards that have ids.
 const SOURCE: &str = "stops";
 
 type StartsAndErrors<'py> = (Bound<'py, PyArray3<u8>>, Bound<'py, PyArray1<i64>>);

@@ -40,8 +40,9 @@ impl OwnedRecord {
         }
     }
 
-    /// Creates an "unknown" record for an instance that the race did not reach. `index` is its position, from 0.
-    fn unread(index: usize, instance: &Instance) -> Self {
+    /// Creates a record with the status "unknown" for an instance that the race never started. `index` is its position,
+    /// from 0.
+    fn not_attempted(index: usize, instance: &Instance) -> Self {
         let label = instance.label.clone().unwrap_or_else(|| Label::of_instance(&[], index));
         let problem = instance.inner.puzzle().name();
         let json = serde_json::json!({
@@ -60,7 +61,7 @@ pub(crate) fn into_results(
     let mut records = records.into_iter();
     let parts = |(index, instance): (usize, Py<Instance>)| {
         let OwnedRecord { json, answers, certificate, solved } =
-            records.next().unwrap_or_else(|| OwnedRecord::unread(index, instance.get()));
+            records.next().unwrap_or_else(|| OwnedRecord::not_attempted(index, instance.get()));
         let arrays = answers.iter().map(|grid| array(py, grid)).collect::<PyResult<Vec<_>>>()?;
         let answers = PyTuple::new(py, arrays)?.unbind();
         let instance = match solved {

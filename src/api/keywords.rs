@@ -25,7 +25,7 @@ pub struct Keyword {
     pub value_name: Option<String>,
     /// What the keyword does, followed by its possible values if it has a fixed set.
     pub help: String,
-    /// Whether it changes what is searched for, as `smallest` does.
+    /// Whether the keyword changes what is searched for, as `smallest` does.
     pub is_question: bool,
 }
 

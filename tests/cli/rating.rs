@@ -236,10 +236,10 @@ fn each_step_names_units_that_hold_its_cells() {
             {
                 let in_box =
                     (row - 1) / box_height * box_height + (column - 1) / (side / box_height) + 1;
-                let own =
+                let cell_units =
                     [format!("row {row}"), format!("column {column}"), format!("box {in_box}")];
                 let is_fish = ["X-wing", "swordfish"].map(Value::from).contains(&step["technique"]);
-                let holding = units.iter().filter(|unit| own.contains(unit)).count();
+                let holding = units.iter().filter(|unit| cell_units.contains(unit)).count();
                 assert_eq!(holding, if is_fish { 2 } else { units.len() }, "{step}");
             }
         }

@@ -126,6 +126,6 @@ fn a_picture_has_every_digit_and_the_lines_of_the_boxes() {
     let file = std::io::BufReader::new(std::fs::File::open(folder.path("out.png")).unwrap());
     let reader = png::Decoder::new(file).read_info().unwrap();
     assert_eq!(reader.info().size(), (1760, 1760));
-    // That is 300 pixels per inch.
+    // A resolution of 300 pixels per inch is 11,811 pixels per metre.
     assert_eq!(reader.info().pixel_dims.unwrap().xppu, 11_811);
 }

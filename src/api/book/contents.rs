@@ -269,8 +269,7 @@ impl<'a> Collector<'a> {
             reporter
                 .warning(&place.locate(format!("puzzle {number} is the same as puzzle {first}")));
         }
-        let mut title =
-            P::title(instance).map(|title| Vec::from_iter(title.split_whitespace()).join(" "));
+        let mut title = P::title(instance).map(|title| title.split_whitespace().join(" "));
         if title.take_if(|title| Font::Bold.first_missing(title).is_some()).is_some() {
             reporter
                 .warning(&place.locate(

@@ -169,7 +169,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Gives each recipe a seed that stays the same when sections are added, moved or renamed.
+/// Derives the seed of a recipe, which is a kind of puzzle with its generator's options. It depends only on the book's
+/// seed, the recipe, and the number of identical recipes before it.
 pub(super) struct Seeds {
     of_book: u64,
     /// How often each recipe has occurred, so that a repeated one gets other puzzles.
@@ -193,7 +194,7 @@ impl Seeds {
     }
 }
 
-/// Returns the options of a recipe, without those that give up the unique solution.
+/// Returns the names of the generator's options, except those that allow a puzzle without exactly one solution.
 fn recipe_keys(kind: PuzzleKind) -> Vec<String> {
     let names = Recipe::keywords(kind).into_iter().map(|keyword| keyword.name);
     names

@@ -150,7 +150,8 @@ fn classify(
         (None, None, Some(count @ 2..)) => photograph::cluster(picture, count + 1),
         _ => {
             let pixels = photograph::binarise(picture, threshold);
-            // Dark pixels are the filled ones, unless they surround the subject and no threshold says otherwise.
+            // By default, dark pixels are filled. If the image is scaled down and no threshold is set, a plain border's
+            // colour becomes the background. A background that the user names overrides both.
             let surround =
                 background::plain_border(&pixels.grid).filter(|_| is_shrunk && threshold.is_none());
             let chosen = named.map(|named| background::nearest(&pixels, named)).or(surround);

@@ -40,8 +40,9 @@ impl Frame {
         self.size.map(|length| (length * scale).round().max(1.0) as usize).into()
     }
 
-    /// Widens or heightens the frame so that its cells are square. It stays centred, unless it touches just one
-    /// of two opposite edges of the `whole` image. It is then cut off there, as the ground is, and stays on that edge.
+    /// Pads the frame so that its cells are square. The padding is split equally between opposite sides. If the frame
+    /// touches the edge of the `whole` image on only one of them, it all goes on the other, so that the subject stays
+    /// against that edge.
     fn padded_for(self, cells: [usize; 2], whole: Self) -> Self {
         let pitch = (self.size[0] / cells[0] as f64).max(self.size[1] / cells[1] as f64);
         let size = cells.map(|count| count as f64 * pitch);

@@ -50,9 +50,9 @@ pub(super) const TECHNIQUES: [(&str, RatingTenths, Technique); 18] = [
 /// How a pattern is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Effect {
-    /// Its eliminations are applied.
+    /// The candidates that the pattern eliminates are removed.
     Removes,
-    /// It counts only if its eliminations leave a hidden single in a unit of the base groups' kind. That digit is
+    /// The pattern counts only if it leaves a hidden single in a unit of the base groups' kind. That digit is
     /// placed, so the solver needs no pencil marks.
     Places,
 }

@@ -33,7 +33,7 @@ pub(super) enum Family {
 pub(super) struct Pattern {
     pub(super) base: Marks,
     pub(super) cover: Marks,
-    /// One of the base groups.
+    /// A group that belongs to the base.
     pub(super) group: Group,
     /// The units of the base groups, and those of the cover groups.
     pub(super) units: [UnitSet; 2],

@@ -62,7 +62,8 @@ pub(crate) fn can_fill(
     false
 }
 
-/// Finds locked candidates. Returns each cell, with a digit's mask, that sees every place left for that digit in a house.
+/// Returns the eliminations by locked candidates, as pairs of a cell and a digit's mask. A cell loses a digit if it
+/// sees every remaining place for that digit in some house.
 fn locked_out(network: &Network, state: &State) -> Vec<(u8, u16)> {
     let mut refuted = Vec::new();
     for propagator in &network.propagators {
@@ -83,7 +84,8 @@ fn locked_out(network: &Network, state: &State) -> Vec<(u8, u16)> {
     refuted
 }
 
-/// Returns each cell with two digits, and the mask of one of them, from which propagation reaches a contradiction.
+/// Tries both digits of each cell that has two candidates. Returns the pairs of a cell and a digit's mask for which
+/// propagation reaches a contradiction.
 fn failed_trials(network: &Network, state: &mut State) -> Vec<(u8, u16)> {
     let before = state.domains;
     let open = before[..network.domains.len()]
